@@ -37,10 +37,10 @@ export function keyOf({ folder, id }: TicketTarget): string {
   return JSON.stringify([folder, id]);
 }
 
-export function remembered(): PanelState {
+export function savedState(): PanelState {
   return panelStateSchema.safeParse(api.getState()).data ?? {};
 }
 
-export function remember(change: PanelState): void {
-  api.setState({ ...remembered(), ...change });
+export function saveState(change: PanelState): void {
+  api.setState({ ...savedState(), ...change });
 }

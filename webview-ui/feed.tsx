@@ -3,17 +3,20 @@ import type { FeedTarget, PanelFeed } from '../src/api/views/panel-messages.ts';
 import { Icon, Link, Time } from './controls.tsx';
 import { send } from './extension.ts';
 
-const styles: Record<FeedTarget['channel'], { title: string; holds: string }> = {
-  engineering: { title: 'Engineering', holds: "The conductor's work and its escalations appear here." },
-  operations: { title: 'Operations', holds: 'Digests of the passes, and lasting problems, appear here.' },
-  security: { title: 'Security', holds: 'The reports of security reviews appear here.' },
+const channelTexts: Record<FeedTarget['channel'], { title: string; description: string }> = {
+  engineering: { title: 'Engineering', description: "The conductor's work and its escalations appear here." },
+  operations: {
+    title: 'Operations',
+    description: 'Digests of the passes, and lasting problems, appear here.',
+  },
+  security: { title: 'Security', description: 'The reports of security reviews appear here.' },
 };
 
 const buttons = { conduct: 'Conduct', stopConducting: 'Stop Conducting' };
 
 export function Feed({ feed }: { feed: PanelFeed }) {
   const { target, project, state, notes, action, tabs, messages } = feed;
-  const { title, holds } = styles[target.channel];
+  const { title, description } = channelTexts[target.channel];
   return (
     <>
       <header>
@@ -47,13 +50,13 @@ export function Feed({ feed }: { feed: PanelFeed }) {
             aria-current={channel === target.channel}
             onClick={() => send({ type: 'show', target: { ...target, channel } })}
           >
-            {styles[channel].title} <span class="quiet">{count}</span>{' '}
+            {channelTexts[channel].title} <span class="quiet">{count}</span>{' '}
             {escalations > 0 && <Icon name="warning" label="Escalated in the last day" />}
           </button>
         ))}
       </nav>
       {messages.length === 0 ? (
-        <p class="quiet none">Nothing yet. {holds}</p>
+        <p class="quiet none">Nothing yet. {description}</p>
       ) : (
         <ol class="feed" aria-label={`${title}, newest first`}>
           {messages.toReversed().map((message) => (

@@ -97,8 +97,10 @@ const phaseStyles: Record<PhaseBox['status'], { icon: string; label: string }> =
 /** The diagram of a ticket's phases. Its boxes and labels are real text in reading order, and CSS draws the lines. */
 export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: PanelTicket }) {
   // The escalation is drawn at the last phase reached. That may come after a failed Verify, as it does for a draft.
-  const here = escalation?.status === 'live' ? stages.findLastIndex(({ status }) => status !== 'ahead') : -1;
-  const sideOf = (index: number) => (index === 0 ? 'first' : index === stages.length - 1 ? 'last' : 'middle');
+  const escalatedIndex =
+    escalation?.status === 'live' ? stages.findLastIndex(({ status }) => status !== 'ahead') : -1;
+  const positionOf = (index: number) =>
+    index === 0 ? 'first' : index === stages.length - 1 ? 'last' : 'middle';
   return (
     <figure class="lifecycle" aria-label="Lifecycle" style={{ '--count': stages.length }}>
       <ol class="stages" aria-label="Phases">
@@ -106,7 +108,9 @@ export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: P
           <li
             key={label}
             class={status === 'skipped' ? 'ahead' : status}
-            aria-current={status === 'running' || status === 'held' || index === here ? 'step' : undefined}
+            aria-current={
+              status === 'running' || status === 'held' || index === escalatedIndex ? 'step' : undefined
+            }
           >
             <Icon name={phaseStyles[status].icon} label={phaseStyles[status].label} />
             <strong>{label}</strong>
@@ -123,7 +127,7 @@ export function Lifecycle({ ticket: { stages, retry, escalation } }: { ticket: P
       {escalation && (
         <p class={`detour ${escalation.status}`}>
           {stages.map(({ label }, index) => (
-            <span key={label} class={`leg ${sideOf(index)} ${index === here ? 'live' : ''}`} />
+            <span key={label} class={`leg ${positionOf(index)} ${index === escalatedIndex ? 'live' : ''}`} />
           ))}
           <span class="unseen">Any phase can stop for a person, and go on with the answer. </span>
           <span class="label">

@@ -6,7 +6,7 @@ import { render } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import type { PageTarget, PanelBlank, PanelMenu, ToPanel } from '../src/api/views/panel-messages.ts';
 import { Icon } from './controls.tsx';
-import { keyOf, listen, remember, send } from './extension.ts';
+import { keyOf, listen, saveState, send } from './extension.ts';
 import { Feed } from './feed.tsx';
 import { Navigation, QuestionsElsewhere } from './navigation.tsx';
 import { Overview } from './overview.tsx';
@@ -21,10 +21,10 @@ import './styles/log.css';
 import './styles/overview.css';
 import './styles/feed.css';
 
-type Shown = Extract<ToPanel, { type: 'ticket' | 'feed' | 'overview' | 'nothing' | 'loading' }>;
+type ShownPage = Extract<ToPanel, { type: 'ticket' | 'feed' | 'overview' | 'nothing' | 'loading' }>;
 
 function App() {
-  const [shown, setShown] = useState<Shown>({ type: 'loading' });
+  const [shown, setShown] = useState<ShownPage>({ type: 'loading' });
   const [menu, setMenu] = useState<PanelMenu>();
   const [target, setTarget] = useState<PageTarget>();
 
@@ -32,8 +32,8 @@ function App() {
     const stop = listen((message) => {
       switch (message.type) {
         case 'menu':
-          remember({ target: message.target });
-          if (message.target && 'id' in message.target) remember({ ticket: message.target });
+          saveState({ target: message.target });
+          if (message.target && 'id' in message.target) saveState({ ticket: message.target });
           setTarget(message.target);
           return setMenu(message.menu);
         // Components of the ticket's page listen for these themselves.
@@ -58,7 +58,7 @@ function App() {
   );
 }
 
-function Page({ shown }: { shown: Shown }) {
+function Page({ shown }: { shown: ShownPage }) {
   switch (shown.type) {
     case 'loading':
       return (

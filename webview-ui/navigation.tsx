@@ -2,18 +2,18 @@
 import { Fragment } from 'preact';
 import type { PageTarget, PanelMenu } from '../src/api/views/panel-messages.ts';
 import { Icon, Link, Select } from './controls.tsx';
-import { keyOf, remembered, send } from './extension.ts';
+import { keyOf, savedState, send } from './extension.ts';
 
 const show = (target: PageTarget | undefined) => send({ type: 'show', target });
 
 export function Navigation({ menu, target }: { menu: PanelMenu; target: PageTarget | undefined }) {
   const { tickets, folders } = menu;
   const folder = (folders.find(({ path }) => path === target?.folder) ?? folders[0])?.path ?? '';
-  const ticketAt = (key: string) => tickets.find((each) => keyOf(each.target) === key)?.target;
-  const last = remembered().ticket;
+  const findTicket = (key: string) => tickets.find((each) => keyOf(each.target) === key)?.target;
+  const lastTicket = savedState().ticket;
   const current = !target || 'id' in target ? 'Tickets' : 'channel' in target ? 'Channels' : 'Overview';
   const pages: [string, PageTarget | undefined][] = [
-    ['Tickets', last && ticketAt(keyOf(last))],
+    ['Tickets', lastTicket && findTicket(keyOf(lastTicket))],
     ['Overview', { folder, page: 'overview' }],
     ['Channels', { folder, channel: 'engineering' }],
   ];
@@ -35,7 +35,7 @@ export function Navigation({ menu, target }: { menu: PanelMenu; target: PageTarg
         <Select
           label="Ticket"
           value={target && 'id' in target ? keyOf(target) : ''}
-          onChange={(key) => show(ticketAt(key))}
+          onChange={(key) => show(findTicket(key))}
         >
           {tickets.map((each) => (
             <option key={keyOf(each.target)} value={keyOf(each.target)}>

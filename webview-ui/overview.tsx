@@ -32,13 +32,13 @@ export function Overview({ overview }: { overview: PanelOverview }) {
       </dl>
       {outcomes.length > 0 && (
         <div class="columns">
-          <Bars title="Outcomes" shares={outcomes} />
-          <Bars title="Attempts at the gate" shares={attempts} />
+          <BarChart title="Outcomes" shares={outcomes} />
+          <BarChart title="Attempts at the gate" shares={attempts} />
         </div>
       )}
       <div class="columns">
-        <Columns title="Time at work" rows={rows} measure="time" />
-        <Columns title="Cost" rows={rows} measure="cost" />
+        <ColumnChart title="Time at work" rows={rows} measure="time" />
+        <ColumnChart title="Cost" rows={rows} measure="cost" />
       </div>
       <Table overview={overview} />
     </>
@@ -90,8 +90,8 @@ function Table({ overview: { target, rows } }: { overview: PanelOverview }) {
 const minSlots = 12;
 
 /** Lengths are percentages, so a chart stretches with the panel while its text does not. */
-function Bars({ title, shares }: { title: string; shares: Share[] }) {
-  const most = Math.max(1, ...shares.map(({ count }) => count));
+function BarChart({ title, shares }: { title: string; shares: Share[] }) {
+  const maxCount = Math.max(1, ...shares.map(({ count }) => count));
   return (
     <section aria-label={title}>
       <h2>{title}</h2>
@@ -100,7 +100,7 @@ function Bars({ title, shares }: { title: string; shares: Share[] }) {
           <li key={label}>
             <span>{label}</span>
             <svg aria-hidden="true">
-              <rect class={tone} width={`${(100 * count) / most}%`} height="100%" rx="2" />
+              <rect class={tone} width={`${(100 * count) / maxCount}%`} height="100%" rx="2" />
             </svg>
             <span>{count}</span>
           </li>
@@ -110,17 +110,18 @@ function Bars({ title, shares }: { title: string; shares: Share[] }) {
   );
 }
 
+/** `floor` marks an amount that is only a lower bound. */
 const shapeOf = ({ value, isFloor }: Amount) =>
   value === undefined ? 'unknown' : isFloor ? 'floor' : 'plain';
 const legends = { floor: 'at least', unknown: 'not reported' };
 
 /** Draws a column for each ticket. An unknown amount is a dotted line, so that it cannot be mistaken for zero. */
-function Columns(props: { title: string; rows: OverviewRow[]; measure: 'time' | 'cost' }) {
+function ColumnChart(props: { title: string; rows: OverviewRow[]; measure: 'time' | 'cost' }) {
   const { title, rows, measure } = props;
   const known = rows.filter((row) => row[measure].value !== undefined);
-  const [top] = known.toSorted((a, b) => (b[measure].value ?? 0) - (a[measure].value ?? 0));
-  const slot = 100 / Math.max(rows.length, minSlots);
-  const highest = top && `Highest: ${top[measure].text}, ${top.tag}`;
+  const [highestRow] = known.toSorted((a, b) => (b[measure].value ?? 0) - (a[measure].value ?? 0));
+  const slotPercent = 100 / Math.max(rows.length, minSlots);
+  const highest = highestRow && `Highest: ${highestRow[measure].text}, ${highestRow.tag}`;
   const shapes = new Set<string>(rows.map((row) => shapeOf(row[measure])));
   return (
     <section class="chart" aria-label={title}>
@@ -128,7 +129,7 @@ function Columns(props: { title: string; rows: OverviewRow[]; measure: 'time' | 
         <h2>{title}</h2>
         <span class="quiet">{highest}</span>
       </div>
-      {top ? (
+      {highestRow ? (
         <>
           <svg
             class="plot"
@@ -137,8 +138,8 @@ function Columns(props: { title: string; rows: OverviewRow[]; measure: 'time' | 
           >
             {rows.toReversed().map((row, index) => {
               const { value, text } = row[measure];
-              const height = Math.max(1, (100 * (value ?? 0)) / (top[measure].value || 1));
-              const middle = `${(index + 0.5) * slot}%`;
+              const height = Math.max(1, (100 * (value ?? 0)) / (highestRow[measure].value || 1));
+              const middle = `${(index + 0.5) * slotPercent}%`;
               return (
                 <g key={row.id} class={shapeOf(row[measure])}>
                   <title>{`${row.tag}: ${text}`}</title>
@@ -146,8 +147,8 @@ function Columns(props: { title: string; rows: OverviewRow[]; measure: 'time' | 
                     <line x1={middle} x2={middle} y1="0" y2="100%" />
                   ) : (
                     <rect
-                      x={`${(index + 0.15) * slot}%`}
-                      width={`${0.7 * slot}%`}
+                      x={`${(index + 0.15) * slotPercent}%`}
+                      width={`${0.7 * slotPercent}%`}
                       y={`${100 - height}%`}
                       height={`${height}%`}
                     />

@@ -1,4 +1,5 @@
 // The Proof section of a ticket's page. It keeps what tflo ran apart from what a model judged.
+// `unshown` holds the rules that could not be applied, and `pointers` the places that a reviewer should look at.
 import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { Icon } from './controls.tsx';
 import { send } from './extension.ts';
@@ -47,7 +48,7 @@ export function ProofView({ proof, target }: { proof: PanelProof; target: Ticket
           {commands.length > 0 && (
             <details class="commands">
               <summary>The commands behind these</summary>
-              <Runs runs={commands} />
+              <CommandRuns runs={commands} />
             </details>
           )}
           {list('Fails without this change, passes with it', redToGreen)}
@@ -93,13 +94,13 @@ function Rule({ rule, target }: { rule: ProofRule; target: TicketTarget }) {
           </span>
         </p>
         {findings.length > 0 && <Items items={findings} target={target} />}
-        {status !== 'passed' && <Runs runs={runs} />}
+        {status !== 'passed' && <CommandRuns runs={runs} />}
       </div>
     </li>
   );
 }
 
-function Runs({ runs }: { runs: ProofRule['runs'] }) {
+function CommandRuns({ runs }: { runs: ProofRule['runs'] }) {
   return (
     <>
       {runs.map(({ command, result }, index) => (

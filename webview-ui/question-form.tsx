@@ -2,9 +2,9 @@
 import { useState } from 'preact/hooks';
 import { maxNoteLength, type PanelQuestion } from '../src/api/views/panel-messages.ts';
 import { Icon } from './controls.tsx';
-import { remember, remembered } from './extension.ts';
+import { saveState, savedState } from './extension.ts';
 
-const sendKey = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
+const modifierKey = navigator.userAgent.includes('Mac') ? '⌘' : 'Ctrl';
 
 interface Props {
   question: PanelQuestion;
@@ -16,13 +16,13 @@ interface Props {
 
 export function QuestionForm({ question, draftKey, isSent, onAnswer }: Props) {
   const [draft, setDraft] = useState(() => {
-    const kept = remembered().draft;
+    const savedDraft = savedState().draft;
     const option = question.options.find(({ recommended }) => recommended) ?? question.options[0];
-    return kept?.key === draftKey ? kept : { key: draftKey, option: option?.id ?? '', note: '' };
+    return savedDraft?.key === draftKey ? savedDraft : { key: draftKey, option: option?.id ?? '', note: '' };
   });
   const change = (part: Partial<typeof draft>) => {
     setDraft({ ...draft, ...part });
-    remember({ draft: { ...draft, ...part } });
+    saveState({ draft: { ...draft, ...part } });
   };
   const needsNote = question.options.some(({ id, needsNote }) => needsNote && id === draft.option);
   const noteLabel = `Your note (${needsNote ? 'required for this answer' : 'optional'})`;
@@ -74,7 +74,7 @@ export function QuestionForm({ question, draftKey, isSent, onAnswer }: Props) {
         <vscode-button disabled={!canSend} onClick={submit}>
           {isSent ? 'Sending…' : 'Send Answer'}
         </vscode-button>
-        <span class="quiet hint">{sendKey}+Enter sends</span>
+        <span class="quiet hint">{modifierKey}+Enter sends</span>
       </div>
     </section>
   );

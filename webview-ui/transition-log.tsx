@@ -9,9 +9,9 @@ import {
   type TicketTarget,
 } from '../src/api/views/panel-messages.ts';
 import { Icon, Link, Select, Time } from './controls.tsx';
-import { keyOf, listen, remember, remembered, send } from './extension.ts';
+import { keyOf, listen, saveState, savedState, send } from './extension.ts';
 
-const choices: Record<string, Partial<Record<LogFilter['only'], string>>> = {
+const filterGroups: Record<string, Partial<Record<LogFilter['only'], string>>> = {
   Kind: { problem: 'Problems', step: 'Steps', gate: 'The gate', person: 'Requests' },
   Phase: {
     implementing: 'Implementing',
@@ -23,16 +23,16 @@ const choices: Record<string, Partial<Record<LogFilter['only'], string>>> = {
 
 export function TransitionLog({ target }: { target: TicketTarget }) {
   const [filter, setFilter] = useState<LogFilter>(() => {
-    const kept = remembered().filter;
-    return kept?.key === keyOf(target) ? kept.value : { text: '', only: 'all' };
+    const savedFilter = savedState().filter;
+    return savedFilter?.key === keyOf(target) ? savedFilter.value : { text: '', only: 'all' };
   });
-  /** Undefined while the log follows its end. */
+  /** The first visible row. It is undefined while the log stays scrolled to its end. */
   const [firstIndex, setFirstIndex] = useState<number>();
   const [chosen, setChosen] = useState<LogRow>();
   const log = useLogWindow(target, filter, firstIndex);
   const change = (part: Partial<Record<keyof LogFilter, string>>) => {
     const value = logFilter.safeParse({ ...filter, ...part }).data ?? filter;
-    remember({ filter: { key: keyOf(target), value } });
+    saveState({ filter: { key: keyOf(target), value } });
     setFilter(value);
     setFirstIndex(undefined);
     setChosen(undefined);
@@ -60,7 +60,7 @@ export function TransitionLog({ target }: { target: TicketTarget }) {
           />
           <Select label="Kind or phase" value={filter.only} onChange={(only) => change({ only })}>
             <option value="all">Everything</option>
-            {Object.entries(choices).map(([group, labels]) => (
+            {Object.entries(filterGroups).map(([group, labels]) => (
               <optgroup key={group} label={group}>
                 {Object.entries(labels).map(([value, label]) => (
                   <option key={value} value={value}>
@@ -133,7 +133,7 @@ function useLogWindow(target: TicketTarget, filter: LogFilter, firstIndex: numbe
 
 const rowPx = 24;
 const visibleRows = 14;
-const spareRows = 4;
+const offscreenRows = 4;
 const maxRowLength = 300;
 
 const styles: Record<LogRow['kind'], { icon: string; label?: string }> = {
@@ -159,8 +159,8 @@ function Timeline({ log: { matched, from, rows }, firstIndex, onScroll, onChoose
   const [chosenIndex, setChosenIndex] = useState<number>();
   const maxFirstIndex = Math.max(0, matched - visibleRows);
   const first = Math.min(firstIndex ?? maxFirstIndex, maxFirstIndex);
-  const start = Math.max(from, first - spareRows);
-  const drawn = rows.slice(start - from, Math.max(0, first + visibleRows + spareRows - from));
+  const start = Math.max(from, first - offscreenRows);
+  const drawn = rows.slice(start - from, Math.max(0, first + visibleRows + offscreenRows - from));
   const chosen = chosenIndex === undefined ? undefined : rows[chosenIndex - from];
 
   useLayoutEffect(() => {

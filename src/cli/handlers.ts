@@ -1,4 +1,4 @@
-// Gives each command its handler. A handler asks the terminal's questions, runs the command's row in
+// Gives each command its handler. A handler asks the terminal's questions, runs the command as defined in
 // api/commands.ts, and turns the result into a reply.
 import path from 'node:path';
 import { commands, type Callbacks, type CommandName, type Input } from '../api/commands.ts';
@@ -9,7 +9,7 @@ import { conduct, sync } from './commands/conduct.ts';
 import { handoff, receiveHandoff } from './commands/handoff.ts';
 import { dryRun, log, prove, status } from './commands/reports.ts';
 import { demo, doctor, importBoard, trust } from './commands/setup.ts';
-import type { Parsed } from './parse.ts';
+import type { ParsedCommand } from './parse.ts';
 import { previewText, runReply } from './render/run.ts';
 import { exitCodes, type Context, type HandlerResult, type ProjectContext } from './reply.ts';
 import { confirm } from './terminal.ts';
@@ -65,7 +65,7 @@ const handlers: { [Name in Exclude<CommandName, 'demo'>]: Handler<Input<Name>> }
 };
 
 /** Opens the project and runs the command in it. `demo` needs none, because it makes its own. */
-export async function runCommand(context: Context, { name, input }: Parsed): HandlerResult {
+export async function runCommand(context: Context, { name, input }: ParsedCommand): HandlerResult {
   // parse.ts built the input from the command's own schema, which makes the casts safe.
   if (name === 'demo') return demo(context, input as Input<'demo'>);
   const { openProject } = await import('../api/project.ts');

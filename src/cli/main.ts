@@ -9,7 +9,7 @@ import { exitCodes } from './reply.ts';
 import type { Terminal } from './terminal.ts';
 
 // Node 22 and later can cache compiled code. The default place is the temporary folder, where a sandboxed agent
-// could change it. `repositories` exists only after tflo has checked that TFLO_HOME is a suitable place.
+// could change it. The `repositories` folder exists only after tflo has checked that TFLO_HOME is a suitable place.
 const home = tfloHome(process.env);
 const { enableCompileCache } = nodeModule as { enableCompileCache?: (folder: string) => unknown };
 if (existsSync(path.join(home, 'repositories'))) enableCompileCache?.(path.join(home, 'compiled'));

@@ -5,7 +5,7 @@ import { commands, type CommandName, type CommandSpec, type FlagMeta } from '../
 import { failure, type Result } from '../model/failure.ts';
 import type { Streams } from './terminal.ts';
 
-export interface Parsed {
+export interface ParsedCommand {
   name: CommandName;
   input: Record<string, unknown>;
   wantsJson: boolean;
@@ -13,7 +13,7 @@ export interface Parsed {
 
 const jsonFlag = ['--json', 'print one JSON document; progress goes to standard error'] as const;
 
-const afterHelp = `
+const helpFooter = `
 Exit codes:
   0  done, or nothing to do       3  escalated: a person must answer
   1  failed                       4  paused; \`tflo resume\` continues
@@ -22,8 +22,11 @@ Exit codes:
 New here? \`tflo demo\` shows a whole ticket, and \`tflo init\` sets up this repository.`;
 
 /** Returns undefined if the arguments asked for help or the version, which commander has then printed. */
-export function parseCommandLine(args: string[], { stdout, stderr }: Streams): Result<Parsed | undefined> {
-  let parsed: Parsed | undefined;
+export function parseCommandLine(
+  args: string[],
+  { stdout, stderr }: Streams,
+): Result<ParsedCommand | undefined> {
+  let parsed: ParsedCommand | undefined;
   const program = new Command('tflo')
     .description(
       'Takes a ticket, has your coding agent implement it, proves the change, and opens the pull request.',
@@ -37,7 +40,7 @@ export function parseCommandLine(args: string[], { stdout, stderr }: Streams): R
       writeOut: (text) => stdout.write(text),
       writeErr: (text) => stderr.write(text),
     })
-    .addHelpText('after', afterHelp);
+    .addHelpText('after', helpFooter);
 
   for (const name of Object.keys(commands) as CommandName[]) {
     const command = addCommand(program, name, commands[name]);

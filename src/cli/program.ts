@@ -8,7 +8,7 @@ import { redact, registerSecretsOf } from '../support/secrets.ts';
 import { runCommand } from './handlers.ts';
 import { parseCommandLine } from './parse.ts';
 import { exitCodes, failureReply, type ExitCode } from './reply.ts';
-import { detectLinks } from './style.ts';
+import { detectHyperlinkSupport } from './style.ts';
 import { createTerminal, type Streams, type Terminal } from './terminal.ts';
 
 // Compiling a schema takes longer than checking the few values that one command has.
@@ -27,7 +27,7 @@ export async function run(args: string[], invocation: Invocation): Promise<ExitC
   const parsed = parseCommandLine(args, invocation);
   if (!parsed) return exitCodes.done;
 
-  await detectLinks();
+  await detectHyperlinkSupport();
   const wantsJson = failed(parsed) ? args.includes('--json') : parsed.wantsJson;
   const terminal = createTerminal(wantsJson, { stdout, stderr });
   const host: Host = { ...hostParts, onProgress: terminal.showProgress, signal: pauseSignal(terminal) };

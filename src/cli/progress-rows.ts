@@ -17,7 +17,7 @@ interface Row {
   sinceMs: number;
 }
 
-const frames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const spinnerFrames = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const frameMs = 120;
 
 /** The cursor is never hidden, as nothing could show it again after a `kill -9`. */
@@ -32,7 +32,7 @@ export function createProgressRows(screen: Screen) {
     const maxRows = Math.max((screen.rows || 24) - 2, 1);
     const shown = [...rows]
       .slice(0, maxRows)
-      .map(([id, row]) => lineOf(id, row, nowMs, (screen.columns || 80) - 1));
+      .map(([id, row]) => formatRow(id, row, nowMs, (screen.columns || 80) - 1));
     const erase = drawnRows > 0 ? `\r\u001B[${drawnRows}A\u001B[J` : '';
     const text = erase + above + shown.map((line) => `${line}\n`).join('');
     if (text !== '') screen.write(text);
@@ -43,7 +43,7 @@ export function createProgressRows(screen: Screen) {
   return {
     print: draw,
     onEntry(id: string, entry: Entry): void {
-      const state = stateOf(entry);
+      const state = describeState(entry);
       if (state === undefined) rows.delete(id);
       else if (rows.get(id)?.state !== state) rows.set(id, { state, activity: '', sinceMs: Date.now() });
     },
@@ -68,20 +68,20 @@ export function createProgressRows(screen: Screen) {
 }
 
 /** Describes what the ticket is doing. Returns undefined when it has stopped. */
-function stateOf({ state }: Entry): string | undefined {
+function describeState({ state }: Entry): string | undefined {
   const { phase, hold, attempt, work } = state;
   if (hold?.kind === 'waiting') return `waiting until ${localTime(hold.until)}`;
   if (hold || phase === 'idle') return undefined;
   const step = findStep(state, currentStep(state))?.label;
-  const doing = phase === 'pr-ready' ? phase : `${phase} ${attempt}/${maxAttempts}`;
+  const phaseText = phase === 'pr-ready' ? phase : `${phase} ${attempt}/${maxAttempts}`;
   // `dispatch` is the stored name for a job of the conductor, which has no attempts.
-  return [work.kind !== 'dispatch' && doing, step].filter(Boolean).join(' · ') || 'working';
+  return [work.kind !== 'dispatch' && phaseText, step].filter(Boolean).join(' · ') || 'working';
 }
 
-function lineOf(id: string, { state, activity, sinceMs }: Row, nowMs: number, width: number): string {
+function formatRow(id: string, { state, activity, sinceMs }: Row, nowMs: number, width: number): string {
   const seconds = Math.floor((nowMs - sinceMs) / 1000);
   const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
-  const frame = frames.charAt(Math.floor(nowMs / frameMs) % frames.length);
+  const frame = spinnerFrames.charAt(Math.floor(nowMs / frameMs) % spinnerFrames.length);
   const head = cut([tagOf(id), oneLine(state), time].filter(Boolean).join('  '), width - 2);
   return `${cyan(frame)} ${head}${dim(cut(activity && `  ${activity}`, width - 2 - widthOf(head)))}`;
 }

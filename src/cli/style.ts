@@ -5,8 +5,8 @@ const isTerminal = process.stdout.isTTY && process.stderr.isTTY && process.env.T
 const hasColour = isTerminal && !process.env.NO_COLOR;
 let hasLinks = false;
 
-/** Finds out whether the terminal supports links. Call it before `linked`. */
-export async function detectLinks(): Promise<void> {
+/** Finds out whether the terminal supports links. Call it before `hyperlink`. */
+export async function detectHyperlinkSupport(): Promise<void> {
   hasLinks = isTerminal && (await import('supports-hyperlinks')).default.stdout;
 }
 
@@ -26,7 +26,7 @@ export const yellow = styled(33);
 export const cyan = styled(36);
 
 /** Makes text that is already safe to print into a link, if the terminal supports links. */
-export function linked(shown: string, url: string | null | undefined): string {
+export function hyperlink(shown: string, url: string | null | undefined): string {
   if (!hasLinks || !url || !/^(https?|file):/.test(url) || !URL.canParse(url)) return shown;
   // Parsing encodes every character that could end the escape.
   return `\u001B]8;;${new URL(url).href}\u001B\\${shown}\u001B]8;;\u001B\\`;

@@ -1,7 +1,7 @@
 // Measures, cuts, wraps and aligns text by terminal columns. A Chinese character or an emoji takes two columns.
 import stringWidth from 'fast-string-width';
 import { oneLine } from '../support/text.ts';
-import { bold, linked, type Style } from './style.ts';
+import { bold, hyperlink, type Style } from './style.ts';
 
 export const widthOf = (text: string): number => (/^[ -~]*$/.test(text) ? text.length : stringWidth(text));
 
@@ -54,17 +54,17 @@ export function columns(
   const widths = (cells[0] ?? [])
     .slice(0, -1)
     .map((_, index) => cells.reduce((widest, row) => Math.max(widest, widthOf(row[index]?.text ?? '')), 0));
-  const before = widths.reduce((sum, width) => sum + (width > 0 ? width + gap.length : 0), 0);
-  const lastWidth = maxWidth - margin - before;
+  const lastColumnStart = widths.reduce((sum, width) => sum + (width > 0 ? width + gap.length : 0), 0);
+  const lastWidth = maxWidth - margin - lastColumnStart;
 
   const rowText = (row: (typeof cells)[number]) =>
     row.map(({ text, url, style, isNumber }, index) => {
-      const show = (part: string) => part && linked(style?.(part) ?? part, url);
+      const show = (part: string) => part && hyperlink(style?.(part) ?? part, url);
       const width = widths[index];
       if (width === undefined)
         return (lastWidth >= minLastWidth ? wrapped(text, lastWidth) : [text])
           .map(show)
-          .join(`\n${' '.repeat(before)}`);
+          .join(`\n${' '.repeat(lastColumnStart)}`);
       const space = padded('', width - widthOf(text));
       return width === 0 ? '' : (isNumber ? space + show(text) : show(text) + space) + gap;
     });
@@ -72,7 +72,10 @@ export function columns(
 }
 
 /** Like `columns`, with a row of headings. */
-export function table(head: readonly string[], rows: readonly (readonly Cell[])[]): string {
+export function table(headings: readonly string[], rows: readonly (readonly Cell[])[]): string {
   const isNumber = (index: number) => typeof rows[0]?.[index] === 'object' && rows[0][index].isNumber;
-  return columns([head.map((text, index) => ({ text, style: bold, isNumber: isNumber(index) })), ...rows]);
+  return columns([
+    headings.map((text, index) => ({ text, style: bold, isNumber: isNumber(index) })),
+    ...rows,
+  ]);
 }

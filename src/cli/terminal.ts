@@ -22,7 +22,7 @@ export interface Terminal {
   finish(reply: Reply): void;
 }
 
-const stopping = 'Stopping. Press Ctrl-C again to leave at once; nothing is lost.';
+const stoppingText = 'Stopping. Press Ctrl-C again to leave at once; nothing is lost.';
 
 export interface Streams {
   stdout: NodeJS.WriteStream;
@@ -30,41 +30,44 @@ export interface Streams {
 }
 
 export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams): Terminal {
-  const progress = wantsJson ? stderr : stdout;
+  const progressStream = wantsJson ? stderr : stdout;
   // Only a terminal shows the agent's activity as it happens. Redirected output gets just the journal entries.
-  const live = progress.isTTY && process.env.TERM !== 'dumb' ? createProgressRows(progress) : undefined;
+  const liveRows =
+    progressStream.isTTY && process.env.TERM !== 'dumb' ? createProgressRows(progressStream) : undefined;
   const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
   const write = (stream: NodeJS.WriteStream, text: string) =>
     void (text !== '' && stream.write(asLine(text)));
-  const print = (text: string) => (live ? live.print(asLine(text)) : write(progress, text));
+  const print = (text: string) => (liveRows ? liveRows.print(asLine(text)) : write(progressStream, text));
   const say = (text: string) => {
-    live?.removeTemporaryRows();
+    liveRows?.removeTemporaryRows();
     print(text);
   };
   /** The width of the column of ticket ids. It is zero, which hides the column, outside a loop. */
-  let tagWidth = 0;
+  let idWidth = 0;
 
   function showEntry({ id, entry }: Extract<Progress, { kind: 'entry' }>): void {
-    live?.onEntry(id, entry);
-    if (tagWidth > 0) tagWidth = Math.max(tagWidth, tagOf(id).length);
-    const tag = tagWidth > 0 ? `${padded(tagOf(id), tagWidth)} ` : '';
-    print(isNoteworthy(entry) ? transitionLine(entry, { tag, maxWidth: live && progress.columns }) : '');
+    liveRows?.onEntry(id, entry);
+    if (idWidth > 0) idWidth = Math.max(idWidth, tagOf(id).length);
+    const tag = idWidth > 0 ? `${padded(tagOf(id), idWidth)} ` : '';
+    print(
+      isNoteworthy(entry) ? transitionLine(entry, { tag, maxWidth: liveRows && progressStream.columns }) : '',
+    );
   }
 
   return {
     get isInteractive() {
-      return progress.isTTY && process.stdin.isTTY;
+      return progressStream.isTTY && process.stdin.isTTY;
     },
     say,
     showProgress(event) {
-      if (event.kind === 'loop') tagWidth = 5;
+      if (event.kind === 'loop') idWidth = 5;
       else if (event.kind === 'notice') say(yellow(event.text));
       else if (event.kind === 'entry') showEntry(event);
-      else live?.onActivity(event.id, event.text);
+      else liveRows?.onActivity(event.id, event.text);
     },
-    sayStopping: () => (live ? say(stopping) : write(stderr, `\n${stopping}`)),
+    sayStopping: () => (liveRows ? say(stoppingText) : write(stderr, `\n${stoppingText}`)),
     finish({ json, text, problems = [] }) {
-      live?.end();
+      liveRows?.end();
       write(stdout, wantsJson ? JSON.stringify(json, null, 2) : text);
       for (const { cause, fix } of problems) write(stderr, `${red('tflo:')} ${plain(cause)}\n${plain(fix)}`);
     },

@@ -12,7 +12,7 @@ import { Tokens } from './tokens.ts';
 import { createBoardView } from './views/board-view.ts';
 import { keepContextKeys, watchPrerequisites } from './views/context-keys.ts';
 import { announceTickets, watchConductors } from './views/notifications.ts';
-import { Proofs, showProblems } from './views/problems.ts';
+import { ProveFindings, showProblems } from './views/problems.ts';
 import { createPullsView } from './views/pulls-view.ts';
 import { provideCommitFiles, Reports } from './views/reports.ts';
 import { createConductorBar, createStatusBar } from './views/status-bar.ts';
@@ -31,12 +31,12 @@ export function activate(context: vscode.ExtensionContext): void {
   const boards = new Boards(workspace, hosts, log);
   const runningTickets = new RunningTickets(context.workspaceState);
   const panel = new Panel(context.extensionUri, workspace, log);
-  const proofs = new Proofs(context.workspaceState);
+  const findings = new ProveFindings(context.workspaceState);
   const reports = new Reports();
   const unsavedFolder = path.join(context.globalStorageUri.fsPath, 'unsaved');
   const unsavedEdits = new UnsavedEdits(unsavedFolder, workspace, log);
   tasks = new Tasks(hosts, runningTickets, log);
-  const editor = { workspace, boards, tasks, panel, reports, proofs, unsavedEdits, hosts, tokens, log };
+  const editor = { workspace, boards, tasks, panel, reports, findings, unsavedEdits, hosts, tokens, log };
 
   context.subscriptions.push(
     workspace,
@@ -46,8 +46,8 @@ export function activate(context: vscode.ExtensionContext): void {
     context.secrets.onDidChange(() => void boards.refresh()),
     createBoardView(workspace, boards),
     createTicketsView(workspace, log),
-    showProblems(workspace, proofs),
-    proofs,
+    showProblems(workspace, findings),
+    findings,
     unsavedEdits,
     createPullsView(workspace, log),
     provideCommitFiles(workspace),

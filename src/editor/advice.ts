@@ -1,4 +1,4 @@
-// Words advice for the editor. tflo's messages suggest a command as a span such as `tflo resume 42`, and are stored
+// Rewords advice for the editor. tflo's messages suggest a command in a span such as `tflo resume 42`, and are stored
 // that way. The editor reads each span as data: it shows its own command's title instead, and can offer a button.
 import type { CommandName } from '../api/commands.ts';
 import type { Failure } from '../model/failure.ts';
@@ -60,7 +60,7 @@ const proveButton = (title: string, options: Suggestion['options']) => ({
 });
 
 /** The flags that change what the editor's equivalent is. */
-const variants: Record<string, Suggestion> = {
+const suggestionsByFlag: Record<string, Suggestion> = {
   'start --pick': inPalette('startCard', 'Start This Ticket'),
   'sync --dry-run': inPalette('previewSync', 'Preview a Sync'),
   'loop --keep-going': inPalette('loop', 'Loop Over Tickets', ' with "Keep going"'),
@@ -84,7 +84,7 @@ function parseSuggestion(commandLine: string): Suggestion | undefined {
   const last = args.slice(name === 'answer' ? 1 : 0).at(-1) ?? '';
   const id = takesId && /^(?![A-Z]+$)\w[\w.-]*$/.test(last) ? last : undefined;
   return {
-    ...(args.map((arg) => variants[`${name} ${arg}`]).find(Boolean) ?? inPalette(command, title)),
+    ...(args.map((arg) => suggestionsByFlag[`${name} ${arg}`]).find(Boolean) ?? inPalette(command, title)),
     id,
   };
 }

@@ -32,8 +32,8 @@ export const stateSentences: Record<ConductorState, string | undefined> = {
 /** The settings that this window's conductor uses. Those of a conductor in another process are unknown. */
 function settingsInForce({ conductor: { own }, project, settingsProblem }: Folder): Settings | undefined {
   if (!own?.settings) return undefined;
-  const now = settingsProblem ? undefined : project?.settings.conductor;
-  return { ...own.settings, conductor: switchesInForce(own.settings.conductor, now) };
+  const latest = settingsProblem ? undefined : project?.settings.conductor;
+  return { ...own.settings, conductor: switchesInForce(own.settings.conductor, latest) };
 }
 
 export function describeSettings(folder: Folder): string | undefined {
@@ -56,9 +56,9 @@ export function ageOf(at: string, nowMs = Date.now()): string {
   return `${hours < 48 ? plural(hours, 'hour') : plural(Math.floor(hours / 24), 'day')} ago`;
 }
 
-function subjectName(item: SubjectView | null): string {
-  if (!item) return 'The merge queue';
-  return `${item.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(item.id)}, ${oneLine(item.title, 100)}`;
+function subjectName(subject: SubjectView | null): string {
+  if (!subject) return 'The merge queue';
+  return `${subject.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(subject.id)}, ${oneLine(subject.title, 100)}`;
 }
 
 export function decisionLines({ item, action, reason, problem }: DecisionView): string[] {
@@ -70,24 +70,24 @@ export function decisionLines({ item, action, reason, problem }: DecisionView): 
 }
 
 export function previewLines({ decisions, waiting, problems }: PassView): string[] {
-  const part = (heading: string, lines: string[]) => (lines.length > 0 ? ['', heading, '', ...lines] : []);
+  const section = (heading: string, lines: string[]) => (lines.length > 0 ? ['', heading, '', ...lines] : []);
   return [
     decisions.length > 0
       ? 'Nothing was changed. "tflo: Sync" makes a real pass.'
       : 'A pass would do nothing now.',
-    ...part('A pass would now:', decisions.flatMap(decisionLines)),
-    ...part(
+    ...section('A pass would now:', decisions.flatMap(decisionLines)),
+    ...section(
       'Waiting:',
       waiting.flatMap(({ item, reason }) => [
         `${subjectName(item)}:`,
         `    ${inEditorWords(oneLine(reason, 1000))}`,
       ]),
     ),
-    ...part('Could not be read:', problems.map(failureText)),
+    ...section('Could not be read:', problems.map(failureText)),
   ];
 }
 
-export function problemsIn(pass: PassView): string[] {
+export function problemTexts(pass: PassView): string[] {
   return [...new Set(problemsOf(pass).map(failureText))];
 }
 

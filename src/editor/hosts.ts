@@ -22,19 +22,19 @@ export class Hosts {
     const apiUrls = providers
       .flatMap(({ credentials }) => credentials?.apiUrl ?? [])
       .map(({ variable, editorSetting }) => [variable, settings.get<string>(editorSetting)] as const);
-    const env = overlay(process.env, apiUrls);
+    const env = withVariables(process.env, apiUrls);
     const { packageRoot } = this;
     return { env, packageRoot, onProgress: () => undefined, signal: new AbortController().signal };
   }
 
   /** A host with the stored tokens, for commands that reach the tracker or the forge. */
-  async withTokens(parts: Partial<Pick<Host, 'onProgress' | 'signal'>> = {}): Promise<Host> {
+  async withTokens(overrides: Partial<Pick<Host, 'onProgress' | 'signal'>> = {}): Promise<Host> {
     const host = this.withoutTokens();
     // A provider that searches for its token asks the editor last, through `findEditorToken`.
     const stored = providers
       .flatMap(({ credentials }) => (credentials && !credentials.findToken ? credentials.secrets : []))
       .map(async ({ variable }) => [variable, await this.tokens.get(variable, host.env)] as const);
-    const env = overlay(host.env, await Promise.all(stored));
+    const env = withVariables(host.env, await Promise.all(stored));
     const findEditorToken = async (kind: string) => {
       const credentials = providers.find((provider) => provider.kind === kind)?.credentials;
       const [secret] = credentials?.secrets ?? [];
@@ -42,23 +42,23 @@ export class Hosts {
       // A run must not wait for a dialog, so only Set Up may show the sign-in.
       return token ?? editorSignIn(credentials?.editorAccount, env, { silent: true });
     };
-    return { ...host, ...parts, env, findEditorToken };
+    return { ...host, ...overrides, env, findEditorToken };
   }
 
   /** Opens the project with its current settings and the stored tokens. */
-  async openProject(folder: string, parts?: Pick<Host, 'signal'>): Promise<Result<Project>> {
-    return loadProject(folder, await this.withTokens(parts));
+  async openProject(folder: string, overrides?: Pick<Host, 'signal'>): Promise<Result<Project>> {
+    return loadProject(folder, await this.withTokens(overrides));
   }
 
   async withWebhooks(env: Environment, folder: string): Promise<Environment> {
     const stored = channels.map(
       async (channel) => [webhookVariable(channel), await this.tokens.webhook(channel, folder)] as const,
     );
-    return overlay(env, await Promise.all(stored));
+    return withVariables(env, await Promise.all(stored));
   }
 }
 
-function overlay(env: Environment, values: (readonly [string, string | undefined])[]): Environment {
+function withVariables(env: Environment, values: (readonly [string, string | undefined])[]): Environment {
   return { ...env, ...Object.fromEntries(values.filter(([, value]) => value?.trim())) };
 }
 

@@ -18,7 +18,7 @@ export async function openAddress(address: string): Promise<Result> {
   }
   const file = fileURLToPath(url);
   if (!(await exists(file))) return failure('missing', `${file} is not there.`, 'It was moved or deleted.');
-  const document = await withoutCommandLinks(vscode.Uri.file(file));
+  const document = await loadWithoutCommandLinks(vscode.Uri.file(file));
   if (!document) return failure('refused', `${file} is not text.`, 'Open it from the Explorer.');
   await vscode.window.showTextDocument(document);
   return undefined;
@@ -36,7 +36,7 @@ export async function openAsText(file: string): Promise<Result> {
 }
 
 /** Loads a document, as plain text if it may hold a `command:` link. Returns undefined if it is not text. */
-export async function withoutCommandLinks(
+export async function loadWithoutCommandLinks(
   uri: vscode.Uri,
   { isAlwaysPlain = false } = {},
 ): Promise<vscode.TextDocument | undefined> {

@@ -10,7 +10,7 @@ import { loadProject, type Hosts } from './hosts.ts';
 import type { Log } from './log.ts';
 import { sanitizeLine } from './sanitize.ts';
 import type { Folder } from './workspace/folder.ts';
-import { conductorOf, keyOf, type Target } from './workspace/workspace.ts';
+import { conductorTarget, keyOf, type Target } from './workspace/workspace.ts';
 
 type ReportProgress = (text: string) => void;
 
@@ -92,7 +92,7 @@ export class Tasks {
       ids.add(id);
       this.runningTickets.begin({ folder: folder.path, id });
     };
-    if (isConductor) remember(conductorOf(folder.path));
+    if (isConductor) remember(conductorTarget(folder.path));
     const onProgress = (progress: Progress) => {
       host.onProgress(progress);
       if (progress.kind !== 'entry' || this.#isClosing) return;

@@ -40,7 +40,8 @@ export function actionsFor(ticket: TicketView): TicketAction[] {
 /** Identifies a ticket's open question, so that a late answer is not applied to the next question. */
 export function questionKey({ escalation, gateRuns, steps }: TicketView): string | undefined {
   const spentMs = steps.reduce((sum, step) => sum + step.spentMs, 0);
-  // An approved brief that is invalid is asked about again without any step running, so only `why` differs.
+  // An approved brief (the ticket's summary) that is invalid is asked about again without any step running,
+  // so only `why` differs.
   return escalation && `${escalation.reason}/${gateRuns.length}/${spentMs}/${digest(escalation.why)}`;
 }
 
@@ -52,7 +53,7 @@ export function artifactName({ folder }: TicketView, file: string): string {
 /** Names the files that the ticket's steps wrote, oldest first. The editor opens no other file of a ticket by name. */
 export function artifactsOf(ticket: TicketView): string[] {
   const { steps, escalation, document } = ticket;
-  const named = (file: string | null | undefined) => (file ? [artifactName(ticket, file)] : []);
-  const made = steps.flatMap(({ artifact }) => named(artifact));
-  return [...new Set([...made, ...(escalation?.artifacts ?? []), ...named(document?.file)])];
+  const namesFor = (file: string | null | undefined) => (file ? [artifactName(ticket, file)] : []);
+  const fromSteps = steps.flatMap(({ artifact }) => namesFor(artifact));
+  return [...new Set([...fromSteps, ...(escalation?.artifacts ?? []), ...namesFor(document?.file)])];
 }

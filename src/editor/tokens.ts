@@ -5,7 +5,7 @@ import { webhookVariable, type Channel } from '../model/channels.ts';
 import type { Environment } from '../model/ports/processes.ts';
 import { registerSecret } from '../support/secrets.ts';
 
-type Entries = Record<string, string | undefined>;
+type SecretsByName = Record<string, string | undefined>;
 
 /**
  * One secret holds all entries. An editor in a browser saves its whole storage after each write without waiting.
@@ -23,20 +23,20 @@ export class Tokens {
 
   async get(name: string, env: Environment): Promise<string | undefined> {
     const stored = (await this.read())[name];
-    const prefix = prefixFor(name, env);
+    const prefix = apiUrlPrefix(name, env);
     const value = stored?.startsWith(prefix) ? stored.slice(prefix.length) : undefined;
     registerSecret(value);
     return value;
   }
 
   /** An undefined value deletes the token. */
-  async store(changes: Entries, env: Environment): Promise<void> {
-    const entries: Entries = {};
+  async store(changes: SecretsByName, env: Environment): Promise<void> {
+    const prefixed: SecretsByName = {};
     for (const [name, value] of Object.entries(changes)) {
-      entries[name] = value === undefined ? undefined : prefixFor(name, env) + value;
+      prefixed[name] = value === undefined ? undefined : apiUrlPrefix(name, env) + value;
     }
     // An empty write is skipped, because the keychain may ask for a password.
-    if (Object.keys(entries).length > 0) await this.write(entries);
+    if (Object.keys(prefixed).length > 0) await this.write(prefixed);
   }
 
   async webhook(channel: Channel, folder: string): Promise<string | undefined> {
@@ -54,17 +54,17 @@ export class Tokens {
     await this.storage.delete(secretKey);
   }
 
-  private async read(): Promise<Entries> {
+  private async read(): Promise<SecretsByName> {
     const stored = await this.storage.get(secretKey);
     try {
-      return { ...(JSON.parse(stored ?? '{}') as Entries) };
+      return { ...(JSON.parse(stored ?? '{}') as SecretsByName) };
     } catch {
       // The parser's message could quote a token, so it is dropped. With no tokens, the user is sent to Set Up.
       return {};
     }
   }
 
-  private async write(changes: Entries): Promise<void> {
+  private async write(changes: SecretsByName): Promise<void> {
     await this.storage.store(secretKey, JSON.stringify({ ...(await this.read()), ...changes }));
   }
 }
@@ -74,7 +74,7 @@ function webhookKey(channel: Channel, folder: string): string {
   return `${webhookVariable(channel)} ${folder}`;
 }
 
-function prefixFor(name: string, env: Environment): string {
+function apiUrlPrefix(name: string, env: Environment): string {
   const credentials = providers.flatMap((provider) => provider.credentials ?? []);
   const apiUrl = credentials.find(({ secrets }) => secrets.some(({ variable }) => variable === name))?.apiUrl;
   return `${(apiUrl && env[apiUrl.variable]) || 'default'}\n`;

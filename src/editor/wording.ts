@@ -1,4 +1,5 @@
-// Describes a ticket and its phases in words and icons, the same way in every view.
+// Describes a ticket and its phases in words and icons, the same way in every view. A ticket's `fate` says whether
+// its pull request has since been merged or closed.
 import { lastPhaseOf } from '../api/views/ticket-status.ts';
 import { formatDollars } from '../model/budget.ts';
 import { isDelivered } from '../model/run.ts';
@@ -14,11 +15,11 @@ export function stateText(ticket: TicketView): string {
   const { condition, escalation } = ticket;
   if (condition === 'ended') return outcomeText(ticket);
   if (escalation?.reason === 'approval') return 'awaiting approval';
-  const isPlain = condition === 'running' || condition === 'escalated';
+  const phaseSaysAll = condition === 'running' || condition === 'escalated';
   const parts = [
     reworkText(ticket),
     phaseText(ticket),
-    !isPlain && (condition === 'by-hand' ? 'by hand' : condition),
+    !phaseSaysAll && (condition === 'by-hand' ? 'by hand' : condition),
   ];
   return parts.filter(Boolean).join(', ');
 }
@@ -42,7 +43,6 @@ export function pullNameOf(ticket: TicketView): string {
   return `${draft && !ticket.fate ? 'draft ' : ''}pull request${number ? ` #${number}` : ''}`;
 }
 
-/** `fate` says whether the pull request has since been merged or closed. */
 function outcomeText(ticket: TicketView): string {
   const { kind, outcome, rework, fate } = ticket;
   if (fate) return `${pullNameOf(ticket)} ${fate}`;
@@ -55,9 +55,9 @@ function outcomeText(ticket: TicketView): string {
   return outcome?.kind.replace('-', ' ') ?? 'ended';
 }
 
-function commentText({ type, size, parts, isRefusal }: Posted): string {
+function commentText({ type, size, parts: subTickets, isRefusal }: Posted): string {
   if (isRefusal) return 'asked for changes';
-  if (parts?.length) return `split into ${plural(parts.length, 'part')}`;
+  if (subTickets?.length) return `split into ${plural(subTickets.length, 'part')}`;
   return type && size ? `triaged as ${size} ${type}` : 'commented';
 }
 
@@ -103,13 +103,13 @@ export function adviceOf(ticket: TicketView): string | undefined {
   return undefined;
 }
 
-/** Formats time and cost. An unreported cost is left out and never shown as zero. `isFloor` marks a lower bound. */
+/** Formats time and cost. An unreported cost is left out and never shown as zero. */
 export function spentText(
   { status, spentMs, usage }: Pick<StepView, 'status' | 'spentMs' | 'usage'>,
-  isFloor = false,
+  isLowerBound = false,
 ): string {
   if (status !== 'done') return status === 'waiting' ? '' : status;
-  const cost = usage.usd === undefined ? '' : formatDollars(usage.usd, isFloor);
+  const cost = usage.usd === undefined ? '' : formatDollars(usage.usd, isLowerBound);
   return [spentMs >= 100 && duration(spentMs), cost].filter(Boolean).join(' · ');
 }
 
@@ -135,11 +135,11 @@ export function phasesOf(ticket: TicketView, journal?: readonly TransitionView[]
   const currentIndex = isDelivered(outcome)
     ? phaseOrder.length
     : phaseOrder.findIndex((phase) => phase === lastPhase);
-  const last = gateRuns.at(-1);
-  const gate = last === undefined ? 'skipped' : last.pass ? 'done' : 'failed';
+  const lastGateRun = gateRuns.at(-1);
+  const gateResult = lastGateRun === undefined ? 'skipped' : lastGateRun.pass ? 'done' : 'failed';
   return phaseOrder
     .map((phase, index): PhaseView => {
-      const pastResult = phase === 'verifying' ? gate : 'done';
+      const pastResult = phase === 'verifying' ? gateResult : 'done';
       return {
         phase,
         label: phaseLabel(ticket, phase),

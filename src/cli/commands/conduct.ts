@@ -10,30 +10,33 @@ import { bold, dim, lines, red, yellow } from '../style.ts';
 import { columns, type Cell } from '../table.ts';
 
 export async function sync({ project, host }: ProjectContext, options: Input<'sync'>): HandlerResult {
-  const view = await commands.sync.run(project, options);
-  if (failed(view)) return view;
-  const { problems } = view;
+  const pass = await commands.sync.run(project, options);
+  if (failed(pass)) return pass;
+  const { problems } = pass;
   // A temporary problem only delays one issue or pull request, so it does not make the pass fail.
-  const needsPerson = problemsOf(view).some(isPersistent);
+  const needsPerson = problemsOf(pass).some(isPersistent);
   const exitCode = host.signal.aborted ? exitCodes.paused : needsPerson ? exitCodes.failed : exitCodes.done;
-  const keys = options.plan && view.dispatches.map(({ key }) => `tflo sync --run ${key}`);
+  const jobCommands = options.plan && pass.dispatches.map(({ key }) => `tflo sync --run ${key}`);
   return {
     exitCode,
-    json: view,
+    json: pass,
     problems,
-    text: lines(passText(view), keys && keys.length > 0 && lines('', 'To run:', indent(lines(...keys)))),
+    text: lines(
+      passText(pass),
+      jobCommands && jobCommands.length > 0 && lines('', 'To run:', indent(lines(...jobCommands))),
+    ),
   };
 }
 
 export async function conduct({ project, terminal }: ProjectContext): HandlerResult {
   terminal.say(lines(...describeConductorSettings(project.settings.conductor), 'Ctrl-C stops.'));
   let lastProblems = '';
-  const onPass = (view: PassView) => {
-    const problems = view.problems.map(({ cause, fix }) => `${cause} ${fix}`).join('\n');
+  const onPass = (pass: PassView) => {
+    const problems = pass.problems.map(({ cause, fix }) => `${cause} ${fix}`).join('\n');
     if (problems !== lastProblems && problems !== '') terminal.say(yellow(problems));
     lastProblems = problems;
-    if (view.decisions.length > 0)
-      terminal.say(lines(dim(`Pass at ${localTime(view.at)}`), indent(decisionsText(view))));
+    if (pass.decisions.length > 0)
+      terminal.say(lines(dim(`Pass at ${localTime(pass.at)}`), indent(decisionsText(pass))));
   };
   const ended = await commands.conduct.run(project, {}, { onPass });
   if (failed(ended)) return ended;
@@ -41,8 +44,10 @@ export async function conduct({ project, terminal }: ProjectContext): HandlerRes
   return { exitCode: exitCodes.paused, json: ended, text };
 }
 
-const nameOf = (item: SubjectView | null): Cell =>
-  item ? { text: `${item.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(item.id)}`, url: item.url } : 'Queue';
+const subjectCell = (subject: SubjectView | null): Cell =>
+  subject
+    ? { text: `${subject.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(subject.id)}`, url: subject.url }
+    : 'Queue';
 
 const section = (heading: string, rows: readonly (readonly Cell[])[]) =>
   rows.length > 0 && lines('', bold(heading), indent(columns(rows)));
@@ -50,35 +55,35 @@ const section = (heading: string, rows: readonly (readonly Cell[])[]) =>
 function decisionsText({ decisions }: PassView): string {
   return columns(
     decisions.flatMap(({ item, action, reason, problem }) => [
-      [nameOf(item), `${action}. ${reason}`],
+      [subjectCell(item), `${action}. ${reason}`],
       ...(problem ? [['', { text: `Left for the next pass. ${problem.cause}`, style: red }]] : []),
     ]),
   );
 }
 
-function pullRow({ number, url, title, place, status }: PullView): Cell[] {
+function pullRow({ number, url, title, place: queuePlace, status }: PullView): Cell[] {
   return [
     { text: `#${number}`, url },
-    place === null ? '' : `queue ${place}`,
+    queuePlace === null ? '' : `queue ${queuePlace}`,
     `${oneLine(title, 60)}: ${status}`,
   ];
 }
 
-function passText(view: PassView): string {
-  const { isDryRun, decisions, dispatches: jobs, waiting, pulls } = view;
+function passText(pass: PassView): string {
+  const { isDryRun, decisions, dispatches: jobs, waiting, pulls } = pass;
   const heading = isDryRun ? 'A pass would now' : 'Done';
   return lines(
-    decisions.length > 0 ? lines('', bold(`${heading}:`), indent(decisionsText(view))) : undefined,
+    decisions.length > 0 ? lines('', bold(`${heading}:`), indent(decisionsText(pass))) : undefined,
     decisions.length + jobs.length === 0 && 'Nothing to do.',
     section(
       'Dispatched:',
-      jobs.flatMap(({ item, job, result }) => (result === null ? [] : [[nameOf(item), job, result]])),
+      jobs.flatMap(({ item, job, result }) => (result === null ? [] : [[subjectCell(item), job, result]])),
     ),
     section(
       'Waiting:',
       waiting
         .filter(({ item }) => item.kind === 'issue')
-        .map(({ item, reason }) => [nameOf(item), `${oneLine(item.title, 60)}: ${reason}`]),
+        .map(({ item, reason }) => [subjectCell(item), `${oneLine(item.title, 60)}: ${reason}`]),
     ),
     section('Pull requests:', pulls.map(pullRow)),
   ).trimStart();

@@ -39,14 +39,14 @@ export async function receiveHandoff(
   const { files, ticket, warnings } = received;
   for (const warning of warnings) terminal.say(yellow(warning));
   const reply = { exitCode: exitCodes.done, json: received, text: receivedText(received) };
-  const offers = [
+  const followUps = [
     ...(files.length > 0 ? [{ value: 'open', label: 'Open the files' }] : []),
     ...(ticket && mayResume(ticket) ? [{ value: 'resume', label: `Resume ticket ${ticket.id}` }] : []),
   ];
-  if (!terminal.isInteractive || offers.length === 0) return reply;
+  if (!terminal.isInteractive || followUps.length === 0) return reply;
 
   terminal.say(reply.text);
-  const chosen = await choose('What now?', [{ value: 'nothing', label: 'Nothing more' }, ...offers]);
+  const chosen = await choose('What now?', [{ value: 'nothing', label: 'Nothing more' }, ...followUps]);
   const outcome =
     chosen === 'resume'
       ? runReply(terminal, await commands.resume.run(project, { id: ticket?.id }))
@@ -59,12 +59,12 @@ export async function receiveHandoff(
 }
 
 function receivedText({ file, task, nextSteps, files, ticket, text }: ReceivedHandoff): string {
-  const part = (title: string, body: string) => body !== '' && lines('', bold(title), indent(body));
+  const section = (title: string, body: string) => body !== '' && lines('', bold(title), indent(body));
   return lines(
     plain(file),
-    task === '' ? part('The handoff', unescaped(text.trim())) : part('Your task', unescaped(task)),
-    part('Files to review', plain(files.join('\n'))),
-    task !== '' && part('Next steps', unescaped(nextSteps)),
+    task === '' ? section('The handoff', unescaped(text.trim())) : section('Your task', unescaped(task)),
+    section('Files to review', plain(files.join('\n'))),
+    task !== '' && section('Next steps', unescaped(nextSteps)),
     ticket && `\n${bold(`Ticket ${ticket.id} now (${ticket.condition}):`)} ${plain(ticket.next)}`,
   );
 }

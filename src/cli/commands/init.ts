@@ -37,18 +37,18 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
   const { project, terminal } = context;
   const { yes, skills } = flags;
   const mayAsk = terminal.isInteractive && !yes;
-  const found = await detectSetup(project);
-  if (failed(found)) return found;
-  const choices = await askChoices(context, found, flags);
+  const detected = await detectSetup(project);
+  if (failed(detected)) return detected;
+  const choices = await askChoices(context, detected, flags);
   if (!choices) return declinedReply(terminal, {});
   if (failed(choices)) return choices;
   const draft = await draftSetup(project, choices);
   if (failed(draft)) return draft;
   const { file, isChanged, settings, workflow } = draft;
-  const shown = indent(plain(draft.text).trimEnd());
+  const settingsText = indent(plain(draft.text).trimEnd());
   const newWorkflow = workflow?.state === 'new' ? workflow : undefined;
   const preview = lines(
-    isChanged && lines(`${file} would be:`, shown),
+    isChanged && lines(`${file} would be:`, settingsText),
     newWorkflow && lines(`${newWorkflow.file} would be:`, indent(plain(newWorkflow.text).trimEnd())),
     labelsText('These labels would be created', draft.labels.names),
   );
@@ -63,38 +63,38 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
   const problem = await writeSetup(project, draft);
   if (problem) return problem;
 
-  const configured = { ...project, settings };
-  const labels = await createLabels(configured, draft.labels.plan);
-  const warnings = [...found.warnings, ...draft.warnings, ...labels.warnings];
-  const lacksSkills = (await missingAgentSkills(configured)).length > 0;
+  const configuredProject = { ...project, settings };
+  const labels = await createLabels(configuredProject, draft.labels.plan);
+  const warnings = [...detected.warnings, ...draft.warnings, ...labels.warnings];
+  const lacksSkills = (await missingAgentSkills(configuredProject)).length > 0;
   const mayAskSkills = lacksSkills && !skills && mayAsk && settings.agent.kind !== 'manual';
   const wantsSkills =
     skills === true || (mayAskSkills && (await confirm(terminal, '', `Add ${skillsOffer}?`)));
-  const added = wantsSkills ? await addAgentSkills(configured) : [];
-  if (failed(added)) return added;
+  const addedSkills = wantsSkills ? await addAgentSkills(configuredProject) : [];
+  if (failed(addedSkills)) return addedSkills;
 
   const { tracker, agent, checks, build, titles, conductor, shared } = settings;
   const text = lines(
-    isChanged ? `Wrote ${file}${yes ? `:\n${shown}` : '.'}` : `${file} needs nothing more.`,
+    isChanged ? `Wrote ${file}${yes ? `:\n${settingsText}` : '.'}` : `${file} needs nothing more.`,
     newWorkflow && `Wrote ${newWorkflow.file}.`,
     labelsText('Created these labels', labels.names),
     '',
     checks.test === undefined &&
       yellow('No test command was found. Set "checks.test" in tflo.json: tflo proves nothing without one.'),
     ...warnings.map(yellow),
-    added.length > 0 && `Added ${skillsOffer}. Commit them to share them.`,
+    addedSkills.length > 0 && `Added ${skillsOffer}. Commit them to share them.`,
     lacksSkills &&
       !wantsSkills &&
       !mayAskSkills &&
       agent.kind !== 'manual' &&
       `\`tflo init --skills\` adds ${skillsOffer}.`,
-    Object.keys(found.personas).length > 0 && !mayAsk && personasText(found.personas),
+    Object.keys(detected.personas).length > 0 && !mayAsk && unusedPersonasText(detected.personas),
     agent.kind === 'manual'
       ? 'With the agent "manual", you do the implementing and tflo does the rest.'
       : 'The agent runs commands as you, with no sandbox. It gets no tracker or forge token from tflo.',
     tracker.kind === localSource &&
       'Write a ticket as tickets/1-its-name.md: a "# Title", what is wanted, and "- [ ]" lines as criteria.',
-    workflow && workflowSteps(workflow),
+    workflow && workflowInstructions(workflow),
     choices.conductor
       ? 'Then run `tflo doctor`, and `tflo sync --dry-run` to see what the conductor would do.'
       : 'Then run `tflo doctor`, and `tflo start`.',
@@ -107,18 +107,18 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
       settings: { tracker, agent, checks, build, titles, conductor, shared },
       labels: labels.names,
       workflow: workflow ? { file: workflow.file, state: workflow.state, needs: workflow.needs } : null,
-      personas: found.personas,
-      skills: added,
+      personas: detected.personas,
+      skills: addedSkills,
       warnings,
     },
     text,
   };
 }
 
-function personasText(personas: Record<string, string>): string {
+function unusedPersonasText(personas: Record<string, string>): string {
   const [role, file] = Object.entries(personas)[0] ?? [];
   return lines(
-    personasFound(personas),
+    personasListText(personas),
     'They were not added. To use them, run `tflo init` in a terminal, or name each in tflo.json:',
     indent(`"roles": { "${role}": { "instructions": "${file}" } }`),
     '',
@@ -129,10 +129,10 @@ function labelsText(heading: string, names: string[]): string | undefined {
   return names.length > 0 ? `${heading}: ${plain(names.join(', '))}.` : undefined;
 }
 
-function workflowSteps({ needs }: WorkflowDraft): string {
+function workflowInstructions({ needs }: WorkflowDraft): string {
   return lines(
     "In the repository's settings on GitHub, under Secrets and variables, Actions, set:",
-    indent(columns(needs.map(({ kind, name, holds }) => [kind, name, holds]))),
+    indent(columns(needs.map(({ kind, name, holds: contents }) => [kind, name, contents]))),
     'Commit tflo.json and the workflow to the default branch, which starts the conductor there.',
     "Whoever can read the repository can then read tflo's journals, under refs/tflo/.",
   );
@@ -146,7 +146,7 @@ const switchQuestions = {
 /** Without a terminal, it asks nothing and takes what was detected. Returns undefined if the user cancels. */
 async function askChoices(
   context: ProjectContext,
-  found: Findings,
+  detected: Findings,
   flags: InitFlags,
 ): Promise<Result<Choices | undefined>> {
   const { actions, dispatch, merge } = flags;
@@ -155,43 +155,44 @@ async function askChoices(
     ? trackerProviders().find(({ tracker }) => tracker.triggersActions)
     : undefined;
   const choices: Choices = {
-    ...found.proposal,
-    ...(actionsTracker && found.proposal.tracker && { tracker: { kind: actionsTracker.kind } }),
+    ...detected.proposal,
+    ...(actionsTracker && detected.proposal.tracker && { tracker: { kind: actionsTracker.kind } }),
     conductor: wantsConductor ? { dispatch, merge } : undefined,
     actions,
   };
   if (!context.terminal.isInteractive || flags.yes) return choices;
 
-  // A job in Actions cannot keep changes to files, so the local board is not offered for it.
+  // GitHub Actions cannot keep changes to files, so the local board is not offered for it.
   const offered = actionsTracker
-    ? [actionsTracker, ...found.trackers.filter((each) => each !== actionsTracker && !each.tracker.folder)]
-    : found.trackers.toSorted((a, b) => Number(!a.tracker.listBoards) - Number(!b.tracker.listBoards));
-  const isUndecided = found.proposal.tracker && (actions || found.proposal.tracker.kind === localSource);
-  if (isUndecided && offered.length > 1) {
+    ? [actionsTracker, ...detected.trackers.filter((each) => each !== actionsTracker && !each.tracker.folder)]
+    : detected.trackers.toSorted((a, b) => Number(!a.tracker.listBoards) - Number(!b.tracker.listBoards));
+  const isTrackerUndecided =
+    detected.proposal.tracker && (actions || detected.proposal.tracker.kind === localSource);
+  if (isTrackerUndecided && offered.length > 1) {
     const tracker = await askForTracker(context, offered);
     if (!tracker || failed(tracker)) return tracker;
     choices.tracker = tracker;
   }
-  if (Object.keys(found.personas).length > 0) {
-    context.terminal.say(personasFound(found.personas));
+  if (Object.keys(detected.personas).length > 0) {
+    context.terminal.say(personasListText(detected.personas));
     const adds = await askNoOrYes("Add each to its role's prompt?");
     if (adds === undefined) return undefined;
-    if (adds) choices.personas = found.personas;
+    if (adds) choices.personas = detected.personas;
   }
-  if (!choices.conductor && !found.conductor) {
+  if (!choices.conductor && !detected.conductor) {
     const setsUp = await askNoOrYes('Set up the conductor, which carries issues to a merge by their labels?');
     if (setsUp === undefined) return undefined;
     if (setsUp) choices.conductor = {};
   }
   for (const key of conductorSwitches) {
-    if (!choices.conductor || (choices.conductor[key] ?? found.conductor?.[key]) !== undefined) continue;
+    if (!choices.conductor || (choices.conductor[key] ?? detected.conductor?.[key]) !== undefined) continue;
     choices.conductor[key] = await askNoOrYes(switchQuestions[key]);
     if (choices.conductor[key] === undefined) return undefined;
   }
   return choices;
 }
 
-function personasFound(personas: Record<string, string>): string {
+function personasListText(personas: Record<string, string>): string {
   return lines('This project has BMAD personas for these roles:', indent(columns(Object.entries(personas))));
 }
 

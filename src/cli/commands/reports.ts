@@ -12,12 +12,12 @@ import { green, lines, red } from '../style.ts';
 import { table, type Cell } from '../table.ts';
 
 function rankingRow({ id, url, type, score, parts, title }: RankedView): Cell[] {
-  const counted = Object.entries(parts).filter(([, points]) => points !== 0);
+  const scoringParts = Object.entries(parts).filter(([, points]) => points !== 0);
   return [
     { text: id, url },
     type,
     { text: String(score), isNumber: true },
-    counted.map(([name, points]) => `${name} ${points}`).join(' + '),
+    scoringParts.map(([name, points]) => `${name} ${points}`).join(' + '),
     title,
   ];
 }
@@ -38,21 +38,21 @@ export async function dryRun({ project }: ProjectContext): HandlerResult {
 }
 
 export async function status({ project }: ProjectContext, input: Input<'status'>): HandlerResult {
-  const found = await commands.status.run(project, input);
-  if (failed(found)) return found;
-  const { tickets, loops, problems } = found;
+  const statusView = await commands.status.run(project, input);
+  if (failed(statusView)) return statusView;
+  const { tickets, loops, problems } = statusView;
   const loopLines = loops.map(
     ({ isRunning, taken, count, stopped }) =>
       `A loop has taken ${taken} of ${count} tickets. ${isRunning ? 'It is running; `tflo pause` stops it.' : plain(stopped ?? 'It was interrupted; `tflo resume` continues it.')}`,
   );
-  const idle =
+  const idleText =
     problems.length > 0
       ? ''
       : 'tflo is idle. `tflo dry-run` shows what is waiting, and `tflo start` takes the top ticket.';
   return {
     exitCode: problems.length > 0 ? exitCodes.failed : exitCodes.done,
-    json: found,
-    text: [...tickets.map(ticketDetails), ...loopLines].join('\n\n') || idle,
+    json: statusView,
+    text: [...tickets.map(ticketDetails), ...loopLines].join('\n\n') || idleText,
     problems,
   };
 }

@@ -11,29 +11,29 @@ import { columns } from '../table.ts';
 const nameWidth = 16;
 
 function diagnosisText({ name, ok, message, fix }: Diagnosis): string {
-  const words = indent(plain(lines(message, fix && `Fix: ${fix}`)), nameWidth + 3).trimStart();
-  return `${ok ? green('✔') : red('✘')} ${plain(name).padEnd(nameWidth)} ${words}`;
+  const details = indent(plain(lines(message, fix && `Fix: ${fix}`)), nameWidth + 3).trimStart();
+  return `${ok ? green('✔') : red('✘')} ${plain(name).padEnd(nameWidth)} ${details}`;
 }
 
 export async function doctor({ project, terminal }: ProjectContext): HandlerResult {
   const onDiagnosis = (each: Diagnosis) => terminal.say(diagnosisText(each));
-  const checks = await commands.doctor.run(project, {}, { onDiagnosis });
-  const problems = checks.filter(({ ok }) => !ok).length;
+  const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
+  const problemCount = diagnoses.filter(({ ok }) => !ok).length;
   return {
-    exitCode: problems === 0 ? exitCodes.done : exitCodes.failed,
-    json: { ok: problems === 0, checks },
+    exitCode: problemCount === 0 ? exitCodes.done : exitCodes.failed,
+    json: { ok: problemCount === 0, checks: diagnoses },
     text:
-      problems === 0
+      problemCount === 0
         ? '\nAll is well. `tflo start` takes the top ticket.'
-        : `\n${plural(problems, 'problem')} to fix.`,
+        : `\n${plural(problemCount, 'problem')} to fix.`,
   };
 }
 
 export async function trust({ project }: ProjectContext, input: Input<'trust'>): HandlerResult {
   const answer = input.restore ? 'restore' : input.accept ? 'accept' : undefined;
-  const found = await commands.trust.run(project, input);
-  if (failed(found)) return found;
-  const { changes, backup = '' } = found;
+  const gitChanges = await commands.trust.run(project, input);
+  if (failed(gitChanges)) return gitChanges;
+  const { changes, backup = '' } = gitChanges;
   const listed = changes.map((name) => `  ${plain(name)}`).join('\n');
   const texts = {
     accept: `Accepted:\n${listed}`,
@@ -42,7 +42,7 @@ export async function trust({ project }: ProjectContext, input: Input<'trust'>):
   };
   return {
     exitCode: changes.length > 0 && !answer ? exitCodes.escalated : exitCodes.done,
-    json: found,
+    json: gitChanges,
     text:
       changes.length === 0
         ? "No change to git's hooks or config waits for a decision."
@@ -61,13 +61,13 @@ export async function demo({ host, terminal, cwd }: Context, { dir, agent }: Inp
   if (failed(reply)) return reply;
 
   const ticket = run.kind === 'ticket' ? run.ticket : undefined;
-  const places = ticket && [
+  const whereToLook = ticket && [
     ['The change', `git -C ${quoted(folder)} diff ${ticket.base} ${ticket.branch}`],
     ['The journal and the proof', ticket.folder],
   ];
   const text = lines(
     reply.text,
-    places && `\n${indent(columns(places))}`,
+    whereToLook && `\n${indent(columns(whereToLook))}`,
     '',
     bold('To open the result in VS Code, where a second ticket is waiting:'),
     `  code --extensionDevelopmentPath=${quoted(host.packageRoot)} ${quoted(folder)}`,

@@ -91,7 +91,7 @@ function artifactsText({ steps, folder }: TicketView): string | undefined {
 function ticketExitCode({ kind, condition, outcome, problem }: TicketView, gateFailed: boolean): ExitCode {
   if (condition === 'escalated') return exitCodes.escalated;
   if (condition === 'paused') return exitCodes.paused;
-  // A ticket that is given back gets a comment on the tracker. A flow or a skill can only report it by the exit code.
+  // A ticket that is given back as too vague gets a comment. A flow or a skill has only its exit code to say so.
   if (outcome?.kind === 'given-back' && kind !== 'ticket') return exitCodes.failed;
   if (outcome?.kind === 'aborted' && outcome.wasOvertaken) return exitCodes.failed;
   // An open pull request counts as success, even if the tracker could not be updated yet.
@@ -109,19 +109,19 @@ export function loopReply(loop: LoopView): Reply {
     costInLoop(ticket),
     oneLine(ticket.title, 60),
   ]);
-  const opened = tickets.flatMap(({ id, outcome }) =>
+  const pullLines = tickets.flatMap(({ id, outcome }) =>
     outcome?.kind === 'pull-request' ? `  ${id}: ${linkText(outcome.url)}` : [],
   );
-  const waiting = tickets.flatMap((ticket) => {
-    const what = waitingFor(ticket);
-    return what ? `  ${ticket.id}: ${oneLine(what, 1000)}` : [];
+  const waitingLines = tickets.flatMap((ticket) => {
+    const neededAction = waitingFor(ticket);
+    return neededAction ? `  ${ticket.id}: ${oneLine(neededAction, 1000)}` : [];
   });
   const text = lines(
     '',
     `${bold('The loop has stopped.')} ${plain(stopped?.message ?? '')}`,
     rows.length > 0 && `\n${indent(table(['ID', 'Outcome', 'Attempts', 'Time', 'Cost', 'Title'], rows))}`,
-    opened.length > 0 && lines('', bold('Pull requests'), ...opened),
-    waiting.length > 0 && lines('', yellow('Waiting for you'), ...waiting),
+    pullLines.length > 0 && lines('', bold('Pull requests'), ...pullLines),
+    waitingLines.length > 0 && lines('', yellow('Waiting for you'), ...waitingLines),
     `\nIn all: ${duration(spent.ms)} at work. Cost: ${costText(spent, unreported)}.`,
     `The run log is ${loop.log}`,
   );
@@ -129,10 +129,10 @@ export function loopReply(loop: LoopView): Reply {
 }
 
 function loopExitCode({ stopped, tickets }: LoopView): ExitCode {
-  const has = (condition: string) => tickets.some((ticket) => ticket.condition === condition);
+  const anyTicketIs = (condition: string) => tickets.some((ticket) => ticket.condition === condition);
   if (isResumable(stopped)) return exitCodes.paused;
   if (stopped?.kind === 'failure') return exitCodes.failed;
-  if (has('escalated') || stopped?.kind === 'escalation') return exitCodes.escalated;
-  if (has('interrupted')) return exitCodes.failed;
-  return has('paused') ? exitCodes.paused : exitCodes.done;
+  if (anyTicketIs('escalated') || stopped?.kind === 'escalation') return exitCodes.escalated;
+  if (anyTicketIs('interrupted')) return exitCodes.failed;
+  return anyTicketIs('paused') ? exitCodes.paused : exitCodes.done;
 }

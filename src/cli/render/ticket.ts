@@ -7,7 +7,7 @@ import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
 import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
 import { duration, localTime } from '../../support/time.ts';
-import { bold, dim, green, lines, linked, red, yellow } from '../style.ts';
+import { bold, dim, green, lines, hyperlink, red, yellow } from '../style.ts';
 import { columns, wrapped, type Cell } from '../table.ts';
 
 /** Shows a `file:` URL as a path, which the user can paste into a shell. */
@@ -16,11 +16,11 @@ export function displayUrl(url: string): string {
 }
 
 export function linkText(url: string): string {
-  return linked(displayUrl(url), url);
+  return hyperlink(displayUrl(url), url);
 }
 
 export function heading(ticket: { id: string; title: string; url?: string | null }): string {
-  return linked(bold(nameOf({ id: ticket.id, title: oneLine(ticket.title) })), ticket.url);
+  return hyperlink(bold(nameOf({ id: ticket.id, title: oneLine(ticket.title) })), ticket.url);
 }
 
 const folderCell = (folder: string | null): Cell =>
@@ -37,7 +37,7 @@ export function documentText({ document }: TicketView): string | undefined {
 
 export function escalationText({ escalation, folder }: TicketView): string | undefined {
   if (!escalation) return undefined;
-  const { question, why, confidence, options, ran, artifacts = [], toRead } = escalation;
+  const { question, why, confidence, options, ran: failedCommand, artifacts = [], toRead } = escalation;
   const rows = options.map(({ id, label, recommended }) => [
     { text: id, style: recommended ? bold : undefined },
     recommended ? `${label} (recommended; confidence: ${confidence})` : label,
@@ -45,8 +45,8 @@ export function escalationText({ escalation, folder }: TicketView): string | und
   return lines(
     yellow(question),
     plain(why),
-    ran &&
-      `\n\`${oneLine(ran.command, 500)}\` ${describeExit(ran)}.\n${indent(plain(ran.output).trim(), 4)}`.trimEnd(),
+    failedCommand &&
+      `\n\`${oneLine(failedCommand.command, 500)}\` ${describeExit(failedCommand)}.\n${indent(plain(failedCommand.output).trim(), 4)}`.trimEnd(),
     artifacts.length > 0 && toRead === undefined && `\nSo far, in ${folder}: ${artifacts.join(', ')}.`,
     '',
     indent(columns(rows)),
@@ -55,7 +55,7 @@ export function escalationText({ escalation, folder }: TicketView): string | und
 
 /** How the ticket ended, if it has. */
 export function outcomeText(ticket: TicketView): string | undefined {
-  const { kind, outcome, branch, base, branchKept, nextCommand, rework, fate } = ticket;
+  const { kind, outcome, branch, base, branchKept, nextCommand, rework, fate: mergedOrClosed } = ticket;
   const isOnTracker = kind === 'ticket';
   const branchNote = branchKept
     ? `The work so far is on ${branch}: branch KEPT.`
@@ -64,7 +64,7 @@ export function outcomeText(ticket: TicketView): string | undefined {
     case undefined:
       return undefined;
     case 'pull-request':
-      return `${green(outcome.draft && !fate ? 'Draft pull request:' : 'Pull request:')} ${linkText(outcome.url)}${fate ? ` (${fate})` : ''}`;
+      return `${green(outcome.draft && !mergedOrClosed ? 'Draft pull request:' : 'Pull request:')} ${linkText(outcome.url)}${mergedOrClosed ? ` (${mergedOrClosed})` : ''}`;
     case 'branch':
       return `${green('Proven, on the branch')} ${branch}. Nothing was pushed. To see it: git diff ${plain(base)}...${branch}`;
     case 'comment':
@@ -124,7 +124,7 @@ export function ticketDetails(ticket: TicketView): string {
   );
 }
 
-const colours: Record<string, (text: string) => string> = {
+const eventColours: Record<string, (text: string) => string> = {
   'gate-passed': green,
   opened: green,
   concluded: green,
@@ -147,14 +147,14 @@ const minMessageWidth = 40;
 
 /** `maxWidth` is the terminal's width. With it, a long message wraps within its own column. */
 export function transitionLine(
-  { at, to, event, message }: TransitionView,
-  { tag = '', maxWidth = Infinity } = {},
+  { at, to: phase, event, message }: TransitionView,
+  { tag: idColumn = '', maxWidth = Infinity } = {},
 ): string {
-  const start = `${localTime(at)} ${to.padEnd(phaseWidth)}`;
-  const before = tag.length + start.length + 1;
+  const timeAndPhase = `${localTime(at)} ${phase.padEnd(phaseWidth)}`;
+  const prefixWidth = idColumn.length + timeAndPhase.length + 1;
   const rows = wrapped(
     oneLine(message, 2000),
-    maxWidth - before >= minMessageWidth ? maxWidth - before : Infinity,
+    maxWidth - prefixWidth >= minMessageWidth ? maxWidth - prefixWidth : Infinity,
   );
-  return `${tag}${dim(start)} ${rows.map((row) => colours[event]?.(row) ?? row).join(`\n${' '.repeat(before)}`)}`;
+  return `${idColumn}${dim(timeAndPhase)} ${rows.map((row) => eventColours[event]?.(row) ?? row).join(`\n${' '.repeat(prefixWidth)}`)}`;
 }

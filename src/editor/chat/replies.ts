@@ -1,4 +1,4 @@
-// Builds the replies of `@tflo` as plain data. Their lines are plain text until `markdownOf` escapes them.
+// Builds the chat replies of `@tflo` as data. Their lines are plain text until `markdownOf` escapes them.
 import type { Failure } from '../../model/failure.ts';
 import type { LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
@@ -51,15 +51,19 @@ export function failureReply(problem: Failure): Reply {
 
 export function rankingReply({ ranked, skipped, hint }: RankingView): Reply {
   const [top] = ranked;
-  const skips = skipped.length > 0 ? [`${plural(skipped.length, 'ticket is', 'tickets are')} skipped.`] : [];
+  const skipNote =
+    skipped.length > 0 ? [`${plural(skipped.length, 'ticket is', 'tickets are')} skipped.`] : [];
   const buttons = [{ title: 'Show the Whole Ranking', command: 'dryRun' }];
   if (!top)
-    return { blocks: ['No ticket is waiting.', ...(hint ? [inEditorWords(hint)] : []), ...skips], buttons };
+    return {
+      blocks: ['No ticket is waiting.', ...(hint ? [inEditorWords(hint)] : []), ...skipNote],
+      buttons,
+    };
   const lines = ranked
     .slice(0, maxListed)
     .map((ticket) => `${nameOf(ticket)} (${ticket.type}, score ${ticket.score})`);
   return {
-    blocks: [`${plural(ranked.length, 'ticket is', 'tickets are')} waiting. Best first:`, lines, ...skips],
+    blocks: [`${plural(ranked.length, 'ticket is', 'tickets are')} waiting. Best first:`, lines, ...skipNote],
     buttons,
     followups: [followup('Start', 'start', top.id)],
   };

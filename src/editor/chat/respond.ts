@@ -11,7 +11,7 @@ import { inEditorWords } from '../advice.ts';
 import { abortAfterAsking } from '../commands/advance.ts';
 import { chooseFolder, type Editor, type FolderContext } from '../commands/command.ts';
 import { internalError, untrusted } from '../commands/register.ts';
-import { afterSaving, allWork, type Reads } from '../commands/run-ticket.ts';
+import { offerToSaveThen, allWorkFiles, type FilesRead } from '../commands/run-ticket.ts';
 import type { Folder } from '../workspace/folder.ts';
 import {
   asText,
@@ -26,17 +26,17 @@ import {
 } from './replies.ts';
 import { routeRequest, type Request } from './route.ts';
 
-interface Turn extends FolderContext {
+interface ChatTurn extends FolderContext {
   stream: vscode.ChatResponseStream;
   stop: AbortController;
 }
 
-/** Every route but `status`, which is answered from what the workspace has already read. */
-type Task =
+/** Any command that a request can mean, except `status`, which is answered from cached data. */
+type RoutedCommand =
   | Extract<Route, { command: 'dry-run' | 'loop' }>
   | { command: 'start' | 'resume' | 'pause' | 'abort'; id?: string };
 
-const progressTitles: Record<Task['command'], string> = {
+const progressTitles: Record<RoutedCommand['command'], string> = {
   'dry-run': 'Reading the board',
   start: 'Choosing a ticket',
   loop: 'Starting a loop',
@@ -51,17 +51,19 @@ export async function respond(
   stream: vscode.ChatResponseStream,
   token: vscode.CancellationToken,
 ): Promise<vscode.ChatResult> {
-  const stop = new AbortController();
-  const listener = token.onCancellationRequested(() => stop.abort());
-  if (token.isCancellationRequested) stop.abort();
-  const given = { options: {} };
+  const controller = new AbortController();
+  const listener = token.onCancellationRequested(() => controller.abort());
+  if (token.isCancellationRequested) controller.abort();
+  const args = { options: {} };
   let folder: Result<Folder> | undefined;
   let result: Result<Reply>;
   try {
     await editor.workspace.refresh();
-    folder = vscode.workspace.isTrusted ? await chooseFolder(editor.workspace, given) : untrusted;
+    folder = vscode.workspace.isTrusted ? await chooseFolder(editor.workspace, args) : untrusted;
     if (!folder) return {};
-    result = failed(folder) ? folder : await replyTo(request, { ...editor, folder, given, stream, stop });
+    result = failed(folder)
+      ? folder
+      : await replyTo(request, { ...editor, folder, args, stream, stop: controller });
   } catch (error) {
     // The editor would show an uncaught error as Markdown, with any secrets that it holds.
     editor.log.bug(error);
@@ -78,7 +80,7 @@ export async function respond(
   return { metadata: { followups: reply.followups } };
 }
 
-async function replyTo(request: Request, turn: Turn): Promise<Result<Reply>> {
+async function replyTo(request: Request, turn: ChatTurn): Promise<Result<Reply>> {
   const { folder } = turn;
   if (!folder.usesTflo)
     return failure('settings', `tflo is not set up in ${folder.name}.`, 'Run `tflo init`.');
@@ -91,47 +93,49 @@ async function replyTo(request: Request, turn: Turn): Promise<Result<Reply>> {
       ? ticketReply(ticket)
       : questionReply(`${tagOf(route.id)} is not among the active and recent tickets.`);
   }
-  const task = route as Task;
-  const reads = readsOf(task, folder);
-  const reply = await (reads ? afterSaving(turn, reads, () => run(task, turn)) : run(task, turn));
+  const routed = route as RoutedCommand;
+  const reads = filesReadBy(routed, folder);
+  const reply = await (reads
+    ? offerToSaveThen(turn, reads, () => runRouted(routed, turn))
+    : runRouted(routed, turn));
   return reply ?? questionReply('Nothing was changed.');
 }
 
 /** Returns undefined for a command that reads nothing editable, and for Abort, which offers to save by itself. */
-function readsOf(task: Task, folder: Folder): Reads | undefined {
-  if (task.command === 'start') return { board: true };
-  if (task.command === 'resume' && task.id !== undefined)
-    return { tickets: folder.tickets.filter(({ id }) => id === task.id) };
-  return task.command === 'resume' || task.command === 'loop' ? allWork(folder) : undefined;
+function filesReadBy(routed: RoutedCommand, folder: Folder): FilesRead | undefined {
+  if (routed.command === 'start') return { board: true };
+  if (routed.command === 'resume' && routed.id !== undefined)
+    return { tickets: folder.tickets.filter(({ id }) => id === routed.id) };
+  return routed.command === 'resume' || routed.command === 'loop' ? allWorkFiles(folder) : undefined;
 }
 
-function run(task: Task, turn: Turn): Promise<Result<Reply>> {
+function runRouted(routed: RoutedCommand, turn: ChatTurn): Promise<Result<Reply>> {
   const { tasks, folder, stream, stop } = turn;
-  stream.progress(progressTitles[task.command]);
+  stream.progress(progressTitles[routed.command]);
   // A progress notification would cover the chat's input box and its Stop button.
   return tasks.runQuietlyIn(folder, stop, async (project) => {
-    if (task.command === 'dry-run') {
+    if (routed.command === 'dry-run') {
       const ranking = await commands['dry-run'].run(project, {});
       return failed(ranking) ? ranking : rankingReply(ranking);
     }
     const onProgress = (progress: Progress) => {
       project.host.onProgress(progress);
       if (progress.kind !== 'entry' || !isNoteworthy(progress.entry) || stop.signal.aborted) return;
-      const tag = task.command === 'loop' ? `${tagOf(progress.id)} ` : '';
+      const tag = routed.command === 'loop' ? `${tagOf(progress.id)} ` : '';
       stream.progress(asText(tag + inEditorWords(progress.entry.message)));
     };
-    const result = await runOnTickets(task, turn, { ...project, host: { ...project.host, onProgress } });
+    const result = await runOnTickets(routed, turn, { ...project, host: { ...project.host, onProgress } });
     return failed(result) ? result : runReply(result);
   });
 }
 
 function runOnTickets(
-  task: Exclude<Task, { command: 'dry-run' }>,
-  turn: Turn,
+  routed: Exclude<RoutedCommand, { command: 'dry-run' }>,
+  turn: ChatTurn,
   project: Project,
 ): Promise<Result<RunView>> {
-  if (task.command === 'loop') return commands.loop.run(project, { count: task.count });
-  if (task.command === 'start') return commands.start.run(project, { pick: task.id });
-  if (task.command === 'abort') return abortAfterAsking(turn, project, task.id);
-  return commands[task.command].run(project, { id: task.id });
+  if (routed.command === 'loop') return commands.loop.run(project, { count: routed.count });
+  if (routed.command === 'start') return commands.start.run(project, { pick: routed.id });
+  if (routed.command === 'abort') return abortAfterAsking(turn, project, routed.id);
+  return commands[routed.command].run(project, { id: routed.id });
 }

@@ -7,14 +7,14 @@ export interface Request {
   prompt: string;
 }
 
-const takingAnId = ['start', 'resume', 'status', 'pause', 'abort'] as const;
+const commandsWithId = ['start', 'resume', 'status', 'pause', 'abort'] as const;
 
 /** A slash command counts as the sentence's first word. It also accepts ids that plain words do not. */
 export function routeRequest({ command = '', prompt }: Request): Routed {
   const routed = routeWords(`${command === 'next' ? 'dry run' : command} ${prompt}`);
-  const named = takingAnId.find((each) => each === command);
+  const commandWithId = commandsWithId.find((each) => each === command);
   const id = prompt.trim();
   // Accept an id such as `triage-12`, a file name or a URL. A word without a digit is refused, as it could be "don't".
-  const isName = /^\S*\d\S*$/.test(id) && !id.endsWith('?');
-  return 'question' in routed && named && isName ? { command: named, id } : routed;
+  const looksLikeId = /^\S*\d\S*$/.test(id) && !id.endsWith('?');
+  return 'question' in routed && commandWithId && looksLikeId ? { command: commandWithId, id } : routed;
 }

@@ -9,17 +9,17 @@ import { confirm, showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
 import { onTicket, targetProjects, textOption, type Command, type FolderContext } from './command.ts';
-import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
+import { offerToSaveThen, allWorkFiles, runTicket, ticketIn } from './run-ticket.ts';
 
 function continueWith(
   command: typeof commands.resume,
   purpose: string,
-  doing: string,
+  progressVerb: string,
   applies: (ticket: TicketView) => boolean,
 ): Command {
   return onTicket(purpose, applies, (context, { id, ticket }) =>
-    afterSaving(context, { tickets: [ticket] }, () =>
-      runTicket(context, `${doing} ${tagOf(id)}`, (project) => command.run(project, { id })),
+    offerToSaveThen(context, { tickets: [ticket] }, () =>
+      runTicket(context, `${progressVerb} ${tagOf(id)}`, (project) => command.run(project, { id })),
     ),
   );
 }
@@ -28,7 +28,7 @@ export const implement = continueWith(commands.implement, 'implement', 'Implemen
 export const verify = continueWith(commands.verify, 'verify', 'Verifying', appliesTo.verify);
 export const createPr = continueWith(commands['create-pr'], 'publish', 'Publishing', appliesTo.createPr);
 
-export const resume = orOnLoop(
+export const resume = onTicketOrLoop(
   // A ticket with an open question can be resumed too, because someone may have answered on the tracker.
   continueWith(
     commands.resume,
@@ -38,12 +38,12 @@ export const resume = orOnLoop(
   ),
   { isRunning: false },
   (context) =>
-    afterSaving(context, allWork(context.folder), () =>
+    offerToSaveThen(context, allWorkFiles(context.folder), () =>
       runTicket(context, 'Resuming the loop', (project) => commands.resume.run(project, {})),
     ),
 );
 
-export const pause = orOnLoop(
+export const pause = onTicketOrLoop(
   onTicket('pause', appliesTo.pause, (context, { id }) =>
     runTicket(context, `Pausing ${tagOf(id)}`, (project) => commands.pause.run(project, { id })),
   ),
@@ -52,17 +52,17 @@ export const pause = orOnLoop(
 );
 
 /** When no ticket is named and a loop is in the wanted state, the command applies to that loop instead. */
-function orOnLoop(
+function onTicketOrLoop(
   ticketCommand: Command,
   { isRunning }: { isRunning: boolean },
   onLoop: (context: FolderContext) => Promise<unknown>,
 ): Command {
-  return async (editor, given) => {
-    for (const folder of given.id === undefined ? targetProjects(editor.workspace, given) : []) {
+  return async (editor, args) => {
+    for (const folder of args.id === undefined ? targetProjects(editor.workspace, args) : []) {
       if (folder.project && (await loopsIn(folder.project)).some((loop) => loop.isRunning === isRunning))
-        return onLoop({ ...editor, folder, given });
+        return onLoop({ ...editor, folder, args });
     }
-    return ticketCommand(editor, given);
+    return ticketCommand(editor, args);
   };
 }
 
@@ -74,8 +74,8 @@ export const abort = onTicket('abort', appliesTo.abort, async (context, { id }) 
   if (ticket?.outcome?.kind === 'aborted' && !ticket.problem) {
     const { kind, rework, outcome } = ticket;
     const isGivenBack = kind === 'ticket' && !rework && !outcome.leavesCard;
-    const subject = `${rework ? `The ${rework.kind} of ` : ''}${tagOf(id)}`;
-    showInStatusBar(`${subject} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
+    const name = `${rework ? `The ${rework.kind} of ` : ''}${tagOf(id)}`;
+    showInStatusBar(`${name} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
   }
   return run;
 });
@@ -86,28 +86,28 @@ export async function abortAfterAsking(
   project: Project,
   id: string | undefined,
 ): Promise<Result<RunView>> {
-  const { folder, given } = context;
-  let saved: Failure | true | undefined;
+  const { folder, args } = context;
+  let saveResult: Failure | true | undefined;
   async function ask(preview: ClaimPreview): Promise<boolean> {
     const ticket = folder.tickets.find((each) => each.id === preview.id);
-    if (given.options.yes !== true && !(await confirmEnd('Abort', { ...preview, rework: ticket?.rework })))
+    if (args.options.yes !== true && !(await confirmEndWork('Abort', { ...preview, rework: ticket?.rework })))
       return false;
-    saved = await afterSaving(context, { tickets: [ticket] }, () => Promise.resolve(true as const));
-    return saved === true;
+    saveResult = await offerToSaveThen(context, { tickets: [ticket] }, () => Promise.resolve(true as const));
+    return saveResult === true;
   }
-  const reason = textOption(given, 'reason');
+  const reason = textOption(args, 'reason');
   const run = await commands.abort.run(project, { id, reason }, { confirm: ask });
-  return failed(saved) ? saved : run;
+  return failed(saveResult) ? saveResult : run;
 }
 
-type Subject = Pick<TicketView, 'id' | 'title' | 'branch' | 'url' | 'rework'>;
+type WorkToEnd = Pick<TicketView, 'id' | 'title' | 'branch' | 'url' | 'rework'>;
 
 /** Asks before unfinished work is ended. A flow or a skill has no `url`, and a conductor's job has no `branch`. */
-export function confirmEnd(verb: 'Abort' | 'Reject', subject: Subject): Promise<boolean> {
-  return confirm(`${verb} ${nameOf(subject)}?`, consequences(subject), verb);
+export function confirmEndWork(verb: 'Abort' | 'Reject', work: WorkToEnd): Promise<boolean> {
+  return confirm(`${verb} ${nameOf(work)}?`, consequences(work), verb);
 }
 
-function consequences({ url, branch, rework }: Subject): string[] {
+function consequences({ url, branch, rework }: WorkToEnd): string[] {
   if (branch === '') return ['The agent stops, and its answer is not posted.'];
   const kept = `Any work is committed and kept on the branch ${branch}.`;
   if (rework) return [`The ${rework.kind} stops, and the pull request stays as it is.`, kept];

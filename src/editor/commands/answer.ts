@@ -10,45 +10,46 @@ import { showFailure } from '../messages.ts';
 import { openAsText } from '../open-safely.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
-import { confirmEnd } from './advance.ts';
+import { confirmEndWork } from './advance.ts';
 import { onTicket, readInput, textOption } from './command.ts';
-import { afterSaving, runTicket } from './run-ticket.ts';
+import { offerToSaveThen, runTicket } from './run-ticket.ts';
 
 /** The extra option `question` is the key of the question that the caller showed. A stale answer is refused. */
 export const answer = onTicket('answer', appliesTo.answer, async (context, { id, ticket }) => {
-  const { workspace, folder, given } = context;
-  const input = readInput(commands.answer, given);
+  const { workspace, folder, args } = context;
+  const input = readInput(commands.answer, args);
   if (failed(input)) return input;
-  const question = textOption(given, 'question') ?? (ticket && questionKey(ticket));
+  const expectedKey = textOption(args, 'question') ?? (ticket && questionKey(ticket));
   const isStillOpen = () => {
-    const now = workspace.find({ folder: folder.path, id });
-    return question !== undefined && now !== undefined && questionKey(now.ticket) === question;
+    const current = workspace.find({ folder: folder.path, id });
+    return expectedKey !== undefined && current !== undefined && questionKey(current.ticket) === expectedKey;
   };
-  const closed = failure(
+  const notOpenFailure = failure(
     'usage',
     `That question on ${tagOf(id)} is not open.`,
     'The Tickets view shows where it stands.',
   );
-  if (!ticket?.escalation || !isStillOpen()) return closed;
+  if (!ticket?.escalation || !isStillOpen()) return notOpenFailure;
 
   const option = input.option?.trim().toLowerCase() ?? (await pickOption(ticket, ticket.escalation));
   if (option === undefined) return undefined;
-  const use = noteUseOf(ticket, option);
-  const note = (input.note ?? (use ? await askNote(ticket, use) : ''))?.trim();
+  const noteUse = noteUseOf(ticket, option);
+  const note = (input.note ?? (noteUse ? await askNote(ticket, noteUse) : ''))?.trim();
   if (note === undefined) return undefined;
-  if (use?.isRequired && note === '') return failure('usage', 'That answer needs a note.', `${use.purpose}.`);
+  if (noteUse?.isRequired && note === '')
+    return failure('usage', 'That answer needs a note.', `${noteUse.purpose}.`);
   const send = async () =>
     isStillOpen()
       ? runTicket(context, `Answering ${tagOf(id)}`, (project) =>
           commands.answer.run(project, { id, option, note: note || undefined }),
         )
-      : closed;
+      : notOpenFailure;
   // The use case refuses an unknown option and lists the valid ones, so there is nothing to confirm or save.
   if (!ticket.escalation.options.some((each) => each.id === option)) return send();
-  const needsConfirming = (option === 'abort' || option === 'reject') && given.options.yes !== true;
-  if (needsConfirming && !(await confirmEnd(option === 'abort' ? 'Abort' : 'Reject', ticket)))
+  const needsConfirming = (option === 'abort' || option === 'reject') && args.options.yes !== true;
+  if (needsConfirming && !(await confirmEndWork(option === 'abort' ? 'Abort' : 'Reject', ticket)))
     return undefined;
-  return afterSaving(context, { tickets: [ticket] }, send);
+  return offerToSaveThen(context, { tickets: [ticket] }, send);
 });
 
 async function pickOption(

@@ -1,4 +1,5 @@
 // The commands that work on the board. Those for the selected tickets also take `id`, or `ids` for several.
+// In command ids, options and board data, "card" means a ticket.
 import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { arrange, type Arrangement } from '../../api/use-cases/arrange.ts';
@@ -22,15 +23,15 @@ interface Selection {
 }
 
 /** Moving more tickets than this takes long enough to need a progress notification with a Cancel button. */
-const maxQuietMoves = 3;
+const maxMovesWithoutNotification = 3;
 const maxWarnings = 10;
 
 function onSelection(
-  action: (editor: Editor, selection: Selection, given: CommandArgs) => Promise<unknown>,
+  action: (editor: Editor, selection: Selection, args: CommandArgs) => Promise<unknown>,
 ): Command {
-  return async (editor, given) => {
-    const targets = targetsOf(editor, given).filter(({ id }) => id !== undefined);
-    const folders = new Set([given.folder, ...targets.map(({ folder }) => folder)].filter(Boolean));
+  return async (editor, args) => {
+    const targets = targetsOf(editor, args).filter(({ id }) => id !== undefined);
+    const folders = new Set([args.folder, ...targets.map(({ folder }) => folder)].filter(Boolean));
     if (targets.length === 0) return failure('usage', 'No ticket is selected.', 'Select some on the Board.');
     if (folders.size > 1)
       return failure(
@@ -38,16 +39,16 @@ function onSelection(
         'Each folder has a board of its own.',
         'Select tickets and lists from one folder only.',
       );
-    const folder = await chooseFolder(editor.workspace, { ...given, folder: [...folders][0] });
+    const folder = await chooseFolder(editor.workspace, { ...args, folder: [...folders][0] });
     if (!folder || failed(folder)) return folder;
-    return action(editor, { folder, ids: targets.flatMap(({ id }) => id ?? []) }, given);
+    return action(editor, { folder, ids: targets.flatMap(({ id }) => id ?? []) }, args);
   };
 }
 
 /** The command palette passes no arguments, so the view's selection applies. */
-function targetsOf({ boards }: Editor, given: CommandArgs): Partial<Target>[] {
-  if (Array.isArray(given.options.ids)) return given.options.ids.map(targetOf);
-  return given.id === undefined ? boards.selection : [given];
+function targetsOf({ boards }: Editor, args: CommandArgs): Partial<Target>[] {
+  if (Array.isArray(args.options.ids)) return args.options.ids.map(targetOf);
+  return args.id === undefined ? boards.selection : [args];
 }
 
 /** Runs the selected tickets as a loop, in the board's order. It takes the options `parallel` and `keepGoing`. */
@@ -57,31 +58,35 @@ export const loopCards = onSelection(async (editor, { folder, ids }, { options }
   const waiting = board.lists.flatMap(({ role, cards }) =>
     role === 'todo' ? cards.map(({ id }) => id) : [],
   );
-  const other = ids.find((id) => !waiting.includes(id));
-  if (other !== undefined)
-    return failure('usage', `${tagOf(other)} is not in the to-do list.`, 'Move it there, or leave it out.');
+  const notInTodo = ids.find((id) => !waiting.includes(id));
+  if (notInTodo !== undefined)
+    return failure(
+      'usage',
+      `${tagOf(notInTodo)} is not in the to-do list.`,
+      'Move it there, or leave it out.',
+    );
   const pick = waiting.filter((id) => ids.includes(id));
   const { parallel, keepGoing = true } = options;
   return loop(editor, { folder: folder.path, options: { count: pick.length, pick, parallel, keepGoing } });
 });
 
-export const moveToTop = onSelection((editor, selection, given) => move(editor, selection, undefined, given));
+export const moveToTop = onSelection((editor, selection, args) => move(editor, selection, undefined, args));
 
 /** The destination is the option `list` (a name or an id) or `card` (the ticket whose place the others take). */
-export const moveToList = onSelection(async (editor, selection, given) => {
-  const card = textOption(given, 'card');
-  if (card !== undefined) return move(editor, selection, { card }, given);
+export const moveToList = onSelection(async (editor, selection, args) => {
+  const card = textOption(args, 'card');
+  if (card !== undefined) return move(editor, selection, { card }, args);
   const board = await boardOf(editor, selection.folder);
   if (failed(board)) return board;
-  const named = textOption(given, 'list');
+  const named = textOption(args, 'list');
   const list = named ?? (await pickList(board, selection.ids));
   if (list === undefined) return undefined;
   const found = board.lists.find(({ id }) => id === list) ?? board.lists.find(({ name }) => name === list);
-  return move(editor, selection, { list: found?.id ?? list }, given);
+  return move(editor, selection, { list: found?.id ?? list }, args);
 });
 
-export const showMoreCards: Command = ({ boards }, given) =>
-  Promise.resolve(boards.showMore(given.folder ?? '', textOption(given, 'list') ?? ''));
+export const showMoreCards: Command = ({ boards }, args) =>
+  Promise.resolve(boards.showMore(args.folder ?? '', textOption(args, 'list') ?? ''));
 
 /** Returns only each board's size, because the editor copies a command's whole result to its window. */
 export const refresh: Command = async ({ workspace, boards }) => {
@@ -109,18 +114,19 @@ async function pickList({ lists }: BoardView, ids: string[]): Promise<string | u
       label: sanitizeLine(name),
       description: plural(cards.length, 'ticket'),
     }));
-  return (await vscode.window.showQuickPick(items, { placeHolder: `Move ${namesOf(ids)} to which list?` }))
-    ?.id;
+  return (
+    await vscode.window.showQuickPick(items, { placeHolder: `Move ${describeTickets(ids)} to which list?` })
+  )?.id;
 }
 
-function namesOf(ids: string[]): string {
+function describeTickets(ids: string[]): string {
   return ids.length === 1 ? sanitizeLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
 }
 
 async function move(
   editor: Editor,
   { folder, ids }: Selection,
-  to: Arrangement['to'],
+  destination: Arrangement['to'],
   { options }: CommandArgs,
 ) {
   const { boards, hosts, tasks } = editor;
@@ -128,18 +134,18 @@ async function move(
     const more = warnings.length > maxWarnings ? [`And ${warnings.length - maxWarnings} more.`] : [];
     return (
       options.yes === true ||
-      confirm(`Move ${namesOf(ids)}?`, [...warnings.slice(0, maxWarnings), ...more], 'Move')
+      confirm(`Move ${describeTickets(ids)}?`, [...warnings.slice(0, maxWarnings), ...more], 'Move')
     );
   };
-  const work = (project: Project) => arrange(project, { ids, to, confirm: ask });
-  const quietly = async () => {
+  const work = (project: Project) => arrange(project, { ids, to: destination, confirm: ask });
+  const moveWithoutNotification = async () => {
     const project = await hosts.openProject(folder.path);
     return failed(project) ? project : work(project);
   };
   return vscode.window.withProgress({ location: { viewId: 'tflo.board' } }, async () => {
-    const moved = await (ids.length > maxQuietMoves
-      ? tasks.runIn(folder, `Moving ${namesOf(ids)}`, work)
-      : quietly());
+    const moved = await (ids.length > maxMovesWithoutNotification
+      ? tasks.runIn(folder, `Moving ${describeTickets(ids)}`, work)
+      : moveWithoutNotification());
     // Refresh after a failure too, because some of the tickets may have moved.
     await boards.refresh();
     return moved;
@@ -147,10 +153,10 @@ async function move(
 }
 
 /** Imports a board's export into the local board. It asks for the file unless the option `file` is given. */
-export const importBoard: Command = async ({ workspace, tasks, reports, boards }, given) => {
-  const folder = await chooseFolder(workspace, given, { orAny: true });
+export const importBoard: Command = async ({ workspace, tasks, reports, boards }, args) => {
+  const folder = await chooseFolder(workspace, args, { orAny: true });
   if (!folder || failed(folder)) return folder;
-  const file = textOption(given, 'file') ?? (await askForFile());
+  const file = textOption(args, 'file') ?? (await askForFile());
   if (file === undefined) return undefined;
   const imported = await tasks.runIn(folder, 'Importing the board', (project) =>
     commands.import.run(project, { file }),

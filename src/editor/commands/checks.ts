@@ -10,26 +10,26 @@ import { oneLine, plural } from '../../support/text.ts';
 import { nameOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { chooseButton, showMessage } from '../messages.ts';
-import { problemsAt } from '../views/problems.ts';
+import { toProblems } from '../views/problems.ts';
 import { inFolder, readInput } from './command.ts';
-import { afterSaving } from './run-ticket.ts';
+import { offerToSaveThen } from './run-ticket.ts';
 
 export const doctor = inFolder(async ({ folder, tasks, reports }) => {
   const title = 'Trying everything that a ticket needs';
-  const found = await tasks.runIn(folder, title, async (project, report) => {
+  const results = await tasks.runIn(folder, title, async (project, report) => {
     const onDiagnosis = ({ name, message }: Diagnosis) => report(inEditorWords(`${name}: ${message}`));
     const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
     return project.host.signal.aborted ? cancelled() : diagnoses;
   });
-  if (failed(found)) return found;
-  const count = found.filter(({ ok }) => !ok).length;
-  const verdict = count === 0 ? 'is ready for tflo' : `has ${plural(count, 'problem')}`;
+  if (failed(results)) return results;
+  const problemCount = results.filter(({ ok }) => !ok).length;
+  const verdict = problemCount === 0 ? 'is ready for tflo' : `has ${plural(problemCount, 'problem')}`;
   await reports.show('doctor', [
     `${folder.name} ${verdict}.`,
     '',
-    ...found.flatMap(diagnosisLines).map(inEditorWords),
+    ...results.flatMap(diagnosisLines).map(inEditorWords),
   ]);
-  return found;
+  return results;
 });
 
 function diagnosisLines({ name, ok, message, fix }: Diagnosis): string[] {
@@ -64,8 +64,8 @@ function rankedLines(ticket: RankedView, index: number): string[] {
 
 /** Proves the commit that is checked out. If the `base` option is empty, it asks for the base. */
 export const prove = inFolder(async (context) => {
-  const { folder, given, tasks, reports, proofs } = context;
-  const input = readInput(commands.prove, given);
+  const { folder, args, tasks, reports, findings } = context;
+  const input = readInput(commands.prove, args);
   if (failed(input)) return input;
   if (input.base === '') {
     const prompt = 'Which branch or commit should the last commit be compared with?';
@@ -73,40 +73,42 @@ export const prove = inFolder(async (context) => {
     if (!input.base) return undefined;
   }
   // Only tflo.json is offered for saving: any other edit would have to be committed to be proven.
-  const proof = await afterSaving(context, {}, () =>
+  const proof = await offerToSaveThen(context, {}, () =>
     tasks.runIn(folder, 'Proving the last commit', (project) =>
       commands.prove.run(project, { review: true, ...input, ref: 'HEAD' }),
     ),
   );
   if (!proof || failed(proof)) return proof;
   const root = folder.project?.root ?? folder.path;
-  const problems = problemsAt(root, path.join(proof.folder, 'proof.json'), 'tflo', unexcusedFindings(proof));
-  await proofs.keep(folder.path, root, problems);
+  const problems = toProblems(root, path.join(proof.folder, 'proof.json'), 'tflo', unexcusedFindings(proof));
+  await findings.keep(folder.path, root, problems);
   const verdict = `The last commit of ${folder.name} is ${proof.pass ? '' : 'not '}proven.`;
   await reports.show('proof', [verdict, '', proofText(proof), '', `The logs are in ${proof.folder}.`]);
   return proof;
 });
 
 /** Shows what changed in git's hooks and config while an agent ran, and lets the user undo or accept it. */
-export const trust = inFolder(async ({ folder, given, tasks }) => {
-  const input = readInput(commands.trust, given);
+export const trust = inFolder(async ({ folder, args, tasks }) => {
+  const input = readInput(commands.trust, args);
   if (failed(input)) return input;
   const run = (answer: typeof input) =>
     tasks.runIn(folder, "Checking git's hooks and config", (project) => commands.trust.run(project, answer));
-  let found = await run(input);
-  if (failed(found)) return found;
-  if (found.changes.length > 0 && !input.accept && !input.restore) {
+  let gitChanges = await run(input);
+  if (failed(gitChanges)) return gitChanges;
+  if (gitChanges.changes.length > 0 && !input.accept && !input.restore) {
     const question = 'These changed while an agent or its code ran. No ticket goes on until you decide.';
-    const choice = await chooseButton(question, found.changes, ['Put Back', 'Keep']);
-    if (choice === undefined) return found;
-    found = await run({ accept: choice === 'Keep', restore: choice === 'Put Back' });
-    if (failed(found)) return found;
+    const choice = await chooseButton(question, gitChanges.changes, ['Put Back', 'Keep']);
+    if (choice === undefined) return gitChanges;
+    gitChanges = await run({ accept: choice === 'Keep', restore: choice === 'Put Back' });
+    if (failed(gitChanges)) return gitChanges;
   }
-  const outcome = found.backup ? `were put back. What was undone is in ${found.backup}` : 'are accepted';
+  const outcome = gitChanges.backup
+    ? `were put back. What was undone is in ${gitChanges.backup}`
+    : 'are accepted';
   const summary =
-    found.changes.length > 0
+    gitChanges.changes.length > 0
       ? `The changes ${outcome}.`
       : "No change to git's hooks or config waits for a decision.";
   showMessage('Information', summary);
-  return found;
+  return gitChanges;
 });

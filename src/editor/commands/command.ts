@@ -11,7 +11,7 @@ import type { Panel } from '../panel/panel.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import type { Tasks } from '../tasks.ts';
 import type { Tokens } from '../tokens.ts';
-import type { Proofs } from '../views/problems.ts';
+import type { ProveFindings } from '../views/problems.ts';
 import type { Reports } from '../views/reports.ts';
 import { iconOf, stateText } from '../wording.ts';
 import type { Boards } from '../workspace/boards.ts';
@@ -26,7 +26,7 @@ export interface Editor {
   tasks: Tasks;
   panel: Panel;
   reports: Reports;
-  proofs: Proofs;
+  findings: ProveFindings;
   unsavedEdits: UnsavedEdits;
   hosts: Hosts;
   tokens: Tokens;
@@ -39,15 +39,15 @@ export interface CommandArgs extends Partial<Target> {
 }
 
 /** register.ts shows a failure that a command returns. A command returns undefined if the user cancelled. */
-export type Command = (editor: Editor, given: CommandArgs) => Promise<unknown>;
+export type Command = (editor: Editor, args: CommandArgs) => Promise<unknown>;
 
 /** What a command works with once its folder is known. */
 export interface FolderContext extends Editor {
   folder: Folder;
-  given: CommandArgs;
+  args: CommandArgs;
 }
 
-/** Checks the options against a row of api/commands.ts. Every field is optional, as the editor asks for the rest. */
+/** Checks the options against a schema in api/commands.ts. Every field is optional, as the editor asks for the rest. */
 export function readInput<Input>(
   command: { input: z.ZodType<Input> & z.ZodObject },
   { id, options }: CommandArgs,
@@ -80,9 +80,9 @@ export function inFolder(
   action: (context: FolderContext) => Promise<unknown>,
   preferences?: Parameters<typeof chooseFolder>[2],
 ): Command {
-  return async (editor, given) => {
-    const folder = await chooseFolder(editor.workspace, given, preferences);
-    return !folder || failed(folder) ? folder : action({ ...editor, folder, given });
+  return async (editor, args) => {
+    const folder = await chooseFolder(editor.workspace, args, preferences);
+    return !folder || failed(folder) ? folder : action({ ...editor, folder, args });
   };
 }
 
@@ -92,9 +92,9 @@ export function onTicket(
   applies: (ticket: TicketView) => boolean,
   action: (context: FolderContext, chosen: ChosenTicket) => Promise<unknown>,
 ): Command {
-  return async (editor, given) => {
-    const chosen = await chooseTicket(editor.workspace, given, purpose, applies);
-    return !chosen || failed(chosen) ? chosen : action({ ...editor, folder: chosen.folder, given }, chosen);
+  return async (editor, args) => {
+    const chosen = await chooseTicket(editor.workspace, args, purpose, applies);
+    return !chosen || failed(chosen) ? chosen : action({ ...editor, folder: chosen.folder, args }, chosen);
   };
 }
 
@@ -106,17 +106,16 @@ export function targetProjects({ projects }: Workspace, { folder }: CommandArgs)
 /** Offers the folders that use tflo. The others are offered only with `orAny`, or if no folder uses tflo. */
 export async function chooseFolder(
   { folders, projects }: Workspace,
-  given: CommandArgs,
+  args: CommandArgs,
   { orAny = false, prefers }: { orAny?: boolean; prefers?: (folder: Folder) => boolean } = {},
 ): Promise<Result<Folder> | undefined> {
   const preferred = prefers && projects.some(prefers) ? projects.filter(prefers) : projects;
   const offered = orAny || projects.length === 0 ? folders : preferred;
-  const candidates =
-    given.folder === undefined ? offered : folders.filter(({ path }) => path === given.folder);
+  const candidates = args.folder === undefined ? offered : folders.filter(({ path }) => path === args.folder);
   if (candidates.length === 0)
     return failure(
       'usage',
-      `${given.folder ?? 'No folder'} is ${given.folder ? 'not ' : ''}open.`,
+      `${args.folder ?? 'No folder'} is ${args.folder ? 'not ' : ''}open.`,
       "Open your project's folder first.",
     );
   if (candidates.length === 1) return candidates[0];
@@ -131,25 +130,25 @@ export async function chooseFolder(
 /** `purpose` completes "Which ticket to …?". */
 export async function chooseTicket(
   workspace: Workspace,
-  given: CommandArgs,
+  args: CommandArgs,
   purpose: string,
   applies: (ticket: TicketView) => boolean,
 ): Promise<Result<ChosenTicket> | undefined> {
   const candidates = workspace.tickets
-    .filter(({ folder }) => given.folder === undefined || folder.path === given.folder)
-    .filter(({ ticket }) => (given.id === undefined ? applies(ticket) : ticket.id === given.id));
+    .filter(({ folder }) => args.folder === undefined || folder.path === args.folder)
+    .filter(({ ticket }) => (args.id === undefined ? applies(ticket) : ticket.id === args.id));
   if (candidates.length > 0) {
-    const one = candidates.length === 1 ? candidates[0] : await pickTicket(workspace, candidates, purpose);
-    return one && { folder: one.folder, id: one.ticket.id, ticket: one.ticket };
+    const chosen = candidates.length === 1 ? candidates[0] : await pickTicket(workspace, candidates, purpose);
+    return chosen && { folder: chosen.folder, id: chosen.ticket.id, ticket: chosen.ticket };
   }
-  if (given.id === undefined)
+  if (args.id === undefined)
     return failure(
       'usage',
       `There is no ticket to ${purpose}.`,
       'The Tickets view shows what each can do next.',
     );
-  const folder = await chooseFolder(workspace, given);
-  return !folder || failed(folder) ? folder : { folder, id: given.id };
+  const folder = await chooseFolder(workspace, args);
+  return !folder || failed(folder) ? folder : { folder, id: args.id };
 }
 
 async function pickTicket(

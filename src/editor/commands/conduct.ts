@@ -8,7 +8,7 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
 import { nameOf, tagOf } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
-import { decisionLines, hasForge, previewLines, problemsIn, pullsToRework } from '../conductor-wording.ts';
+import { decisionLines, hasForge, previewLines, problemTexts, pullsToRework } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
 import { runCommand, showInStatusBar, showMessage } from '../messages.ts';
 import { sanitizeLine } from '../sanitize.ts';
@@ -25,19 +25,19 @@ import {
   type CommandArgs,
   type FolderContext,
 } from './command.ts';
-import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
+import { offerToSaveThen, allWorkFiles, runTicket, ticketIn } from './run-ticket.ts';
 
 export const sync = inFolder(async (context) => {
-  const { folder, given, tasks, log } = context;
-  if (given.options.dryRun === true) return showPreview(context);
-  const pass = await afterSaving(context, allWork(folder), () =>
+  const { folder, args, tasks, log } = context;
+  if (args.options.dryRun === true) return showPreview(context);
+  const pass = await offerToSaveThen(context, allWorkFiles(folder), () =>
     tasks.runIn(folder, 'Making a pass', (project) => commands.sync.run(project, {})),
   );
   if (!pass || failed(pass)) return pass;
   logPass(log, pass);
-  const [done, problems] = [pass.decisions.length, problemsIn(pass).length];
+  const [decisionCount, problemCount] = [pass.decisions.length, problemTexts(pass).length];
   showInStatusBar(
-    `Sync: ${done > 0 ? plural(done, 'decision') : 'nothing to do'}${problems > 0 ? `, ${plural(problems, 'problem')}` : ''}`,
+    `Sync: ${decisionCount > 0 ? plural(decisionCount, 'decision') : 'nothing to do'}${problemCount > 0 ? `, ${plural(problemCount, 'problem')}` : ''}`,
   );
   return pass;
 });
@@ -50,8 +50,8 @@ async function showPreview(context: FolderContext): Promise<Result<PassView>> {
   return pass;
 }
 
-export const refreshPulls: Command = async ({ workspace, tasks }, given) => {
-  const folders = targetProjects(workspace, given).filter(hasForge);
+export const refreshPulls: Command = async ({ workspace, tasks }, args) => {
+  const folders = targetProjects(workspace, args).filter(hasForge);
   const passes = await Promise.all(folders.map((folder) => previewPass({ tasks, folder })));
   return passes.find(failed) ?? passes;
 };
@@ -70,7 +70,7 @@ function previewPass(
 
 /** This command returns only when the conductor has stopped. */
 export const conduct = inFolder(
-  (context) => afterSaving(context, allWork(context.folder), () => runConductor(context)),
+  (context) => offerToSaveThen(context, allWorkFiles(context.folder), () => runConductor(context)),
   { prefers: ({ conductor }) => conductor.state === 'off' },
 );
 
@@ -122,16 +122,16 @@ export const stopConducting = inFolder(
 
 function logPass(log: Log, pass: PassView): void {
   for (const decision of pass.decisions) log.info(decisionLines(decision).join(' '));
-  for (const problem of problemsIn(pass)) log.warn(problem);
+  for (const problem of problemTexts(pass)) log.warn(problem);
 }
 
 /** Has the agent address the review comments and CI failures of a ticket's pull request. */
-export const rework: Command = async (editor, given) => {
-  const chosen = await chooseToRework(editor.workspace, given);
+export const rework: Command = async (editor, args) => {
+  const chosen = await chooseToRework(editor.workspace, args);
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id, ticket } = chosen;
-  const context = { ...editor, folder, given };
-  const run = await afterSaving(context, { tickets: [ticket] }, () =>
+  const context = { ...editor, folder, args };
+  const run = await offerToSaveThen(context, { tickets: [ticket] }, () =>
     runTicket(context, `Reworking ${tagOf(id)}`, (project) => commands.rework.run(project, { id })),
   );
   const reworked = ticketIn(run);
@@ -144,11 +144,11 @@ export const rework: Command = async (editor, given) => {
 
 async function chooseToRework(
   workspace: Workspace,
-  given: CommandArgs,
+  args: CommandArgs,
 ): Promise<Result<ChosenTicket> | undefined> {
-  if (given.id !== undefined) return chooseTicket(workspace, given, 'rework', appliesTo.rework);
-  const items = targetProjects(workspace, given).flatMap((folder) =>
-    candidatesIn(folder).map(({ id, title, pull }) => ({
+  if (args.id !== undefined) return chooseTicket(workspace, args, 'rework', appliesTo.rework);
+  const items = targetProjects(workspace, args).flatMap((folder) =>
+    listReworkCandidates(folder).map(({ id, title, pull }) => ({
       folder,
       id,
       label: sanitizeLine(nameOf({ id, title })),
@@ -164,7 +164,7 @@ async function chooseToRework(
 }
 
 /** Combines two sources: the recent tickets, and the older ones whose pull requests the last pass saw. */
-function candidatesIn(folder: Folder): { id: string; title: string; pull: string }[] {
+function listReworkCandidates(folder: Folder): { id: string; title: string; pull: string }[] {
   const recent = folder.tickets
     .filter(appliesTo.rework)
     .map((ticket) => ({ ...ticket, pull: pullNameOf(ticket) }));

@@ -4,7 +4,7 @@ import { commands } from '../../api/commands.ts';
 import { failed } from '../../model/failure.ts';
 import { inEditorWords } from '../advice.ts';
 import { runCommand, showMessage, type Buttons } from '../messages.ts';
-import { withoutCommandLinks } from '../open-safely.ts';
+import { loadWithoutCommandLinks } from '../open-safely.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
 import {
   inFolder,
@@ -15,14 +15,14 @@ import {
   type Command,
   type FolderContext,
 } from './command.ts';
-import { afterSaving } from './run-ticket.ts';
+import { offerToSaveThen } from './run-ticket.ts';
 
 const maxFilesOpened = 10;
 
 /** Hands off a ticket if one is named or active, and otherwise the work in the user's checkout. */
-export const handoff: Command = (editor, given) => {
-  const hasTicket = given.id !== undefined || editor.workspace.tickets.some(({ ticket }) => isActive(ticket));
-  return (hasTicket ? onTicket('hand off', isActive, writeHandoff) : inFolder(writeHandoff))(editor, given);
+export const handoff: Command = (editor, args) => {
+  const hasTicket = args.id !== undefined || editor.workspace.tickets.some(({ ticket }) => isActive(ticket));
+  return (hasTicket ? onTicket('hand off', isActive, writeHandoff) : inFolder(writeHandoff))(editor, args);
 };
 
 async function writeHandoff(
@@ -30,7 +30,7 @@ async function writeHandoff(
   { id, ticket }: Partial<ChosenTicket> = {},
 ): Promise<unknown> {
   const { folder, tasks } = context;
-  const written = await afterSaving(context, { tickets: [ticket], checkout: id === undefined }, () =>
+  const written = await offerToSaveThen(context, { tickets: [ticket], checkout: id === undefined }, () =>
     tasks.runIn(folder, 'Writing a handoff', (project) => commands.handoff.run(project, { id })),
   );
   if (!written || failed(written)) return written;
@@ -41,16 +41,16 @@ async function writeHandoff(
   return written;
 }
 
-export const handoffReceive = inFolder(async ({ folder, given, tasks, reports }) => {
+export const handoffReceive = inFolder(async ({ folder, args, tasks, reports }) => {
   const chooseHandoff = (names: string[]) => pickName(names, 'Which handoff?');
-  const found = await tasks.runIn(folder, 'Reading the handoff', (project) =>
-    commands['handoff-receive'].run(project, { name: textOption(given, 'name') }, { chooseHandoff }),
+  const received = await tasks.runIn(folder, 'Reading the handoff', (project) =>
+    commands['handoff-receive'].run(project, { name: textOption(args, 'name') }, { chooseHandoff }),
   );
-  if (!found || failed(found)) return found;
-  const { name, text, task, warnings, files, ticket } = found;
+  if (!received || failed(received)) return received;
+  const { name, text, task, warnings, files, ticket } = received;
   await reports.show('handoff', [name, '', text]);
   const buttons: Buttons = {};
-  if (files.length > 0) buttons['Open the Files'] = () => open(files);
+  if (files.length > 0) buttons['Open the Files'] = () => openFiles(files);
   if (ticket && appliesTo.resume(ticket))
     buttons.Resume = () => runCommand('resume', { folder: folder.path, id: ticket.id });
   showMessage(
@@ -58,12 +58,12 @@ export const handoffReceive = inFolder(async ({ folder, given, tasks, reports })
     [...warnings.map(inEditorWords), task].join(' '),
     buttons,
   );
-  return found;
+  return received;
 });
 
-async function open(files: readonly string[]): Promise<void> {
+async function openFiles(files: readonly string[]): Promise<void> {
   for (const file of files.slice(0, maxFilesOpened)) {
-    const document = await withoutCommandLinks(vscode.Uri.file(file));
+    const document = await loadWithoutCommandLinks(vscode.Uri.file(file));
     if (document) await vscode.window.showTextDocument(document, { preview: false });
   }
 }

@@ -10,7 +10,7 @@ import { diskFailure, exists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { showInStatusBar } from '../messages.ts';
-import { columnBesidePanel, openAddress, openAsText, withoutCommandLinks } from '../open-safely.ts';
+import { columnBesidePanel, openAddress, openAsText, loadWithoutCommandLinks } from '../open-safely.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, artifactsOf, pullOf } from '../ticket-actions.ts';
 import { commitUri } from '../views/reports.ts';
@@ -27,27 +27,27 @@ import {
 /** Makes a command that finds a ticket's URL or path, and opens it. */
 function openCommand(
   action: TicketAction,
-  thing: string,
+  noun: string,
   find: (ticket: TicketView) => string | null | false | undefined,
-  open: (place: string, id: string) => Promise<Result>,
+  open: (location: string, id: string) => Promise<Result>,
 ): Command {
-  return onTicket(`open the ${thing} of`, appliesTo[action], async (_context, { id, ticket }) => {
-    const place = ticket && appliesTo[action](ticket) && find(ticket);
-    return place
-      ? open(place, id)
-      : failure('usage', `${tagOf(id)} has no ${thing}.`, 'The Tickets view shows where it stands.');
+  return onTicket(`open the ${noun} of`, appliesTo[action], async (_context, { id, ticket }) => {
+    const location = ticket && appliesTo[action](ticket) && find(ticket);
+    return location
+      ? open(location, id)
+      : failure('usage', `${tagOf(id)} has no ${noun}.`, 'The Tickets view shows where it stands.');
   });
 }
 
 const openTicketPage = openCommand('openCard', 'tracker page', ({ url }) => url, openAddress);
 
 /** Looks on the board first, which has the newer URL and also the tickets that tflo has never worked on. */
-export const openCard: Command = (editor, given) => {
-  const onBoard = targetProjects(editor.workspace, given)
+export const openCard: Command = (editor, args) => {
+  const onBoard = targetProjects(editor.workspace, args)
     .map((folder) => editor.boards.of(folder))
     .flatMap((board) => (!board || failed(board) ? [] : board.lists.flatMap(({ cards }) => cards)))
-    .find(({ id }) => id === given.id);
-  return onBoard ? openAddress(onBoard.url) : openTicketPage(editor, given);
+    .find(({ id }) => id === args.id);
+  return onBoard ? openAddress(onBoard.url) : openTicketPage(editor, args);
 };
 
 const openTicketPull = openCommand(
@@ -58,11 +58,11 @@ const openTicketPull = openCommand(
 );
 
 /** The `pull` option is the number of a row in the Pull requests view, which may belong to no ticket. */
-export const openPullRequest: Command = (editor, given) => {
-  const pull = targetProjects(editor.workspace, given)
+export const openPullRequest: Command = (editor, args) => {
+  const pull = targetProjects(editor.workspace, args)
     .flatMap(({ conductor }) => conductor.pass?.pulls ?? [])
-    .find(({ number }) => number === Number(given.options.pull));
-  return pull ? openAddress(pull.url) : openTicketPull(editor, given);
+    .find(({ number }) => number === Number(args.options.pull));
+  return pull ? openAddress(pull.url) : openTicketPull(editor, args);
 };
 
 export const openWorktree = openCommand('openWorktree', 'worktree', (view) => view.worktree, openInNewWindow);
@@ -84,26 +84,28 @@ export async function openInNewWindow(folder: string): Promise<undefined> {
   return undefined;
 }
 
-type Open = (project: Project, id: string, file: string, given: CommandArgs) => Promise<Result>;
+type OpenFile = (project: Project, id: string, file: string, args: CommandArgs) => Promise<Result>;
 
-function onFile(open: Open): Command {
-  return async ({ workspace }, given) => {
-    const file = textOption(given, 'file');
+function onFile(open: OpenFile): Command {
+  return async ({ workspace }, args) => {
+    const file = textOption(args, 'file');
     if (file === undefined)
       return failure('usage', 'No file is named.', "Give `file`, a path from the repository's root.");
-    const chosen = await chooseTicket(workspace, given, 'open a file of', () => true);
+    const chosen = await chooseTicket(workspace, args, 'open a file of', () => true);
     if (!chosen || failed(chosen)) return chosen;
     const { project, settingsProblem } = chosen.folder;
-    return project ? open(project, chosen.id, file, given).catch(diskFailure) : settingsProblem;
+    return project ? open(project, chosen.id, file, args).catch(diskFailure) : settingsProblem;
   };
 }
 
 /** Opens the option `file` at the option `line`. */
 export const openFile = onFile(async (project, id, file, { options }) => {
-  const place = await findFile(project, id, file);
-  if (failed(place)) return place;
+  const location = await findFile(project, id, file);
+  if (failed(location)) return location;
   const uri =
-    'onDisk' in place ? vscode.Uri.file(place.onDisk) : commitUri(project.folder, place.commit, file);
+    'onDisk' in location
+      ? vscode.Uri.file(location.onDisk)
+      : commitUri(project.folder, location.commit, file);
   const document = await loadWithoutPreview(uri);
   if (!document) return failure('refused', `"${oneLine(file)}" is not text.`, 'Open the worktree to see it.');
   const line = Math.min(Math.max(Math.trunc(Number(options.line)) || 1, 1), document.lineCount) - 1;
@@ -142,7 +144,7 @@ export const openDiff = onFile(async (project, id, file) => {
 
 /** Opens Markdown and HTML as plain text, so that the editor offers no preview of a page that an agent wrote. */
 function loadWithoutPreview(uri: vscode.Uri): Promise<vscode.TextDocument | undefined> {
-  return withoutCommandLinks(uri, { isAlwaysPlain: /\.(md|markdown|html?)$/i.test(uri.path) });
+  return loadWithoutCommandLinks(uri, { isAlwaysPlain: /\.(md|markdown|html?)$/i.test(uri.path) });
 }
 
 export const openSummary = openCommand('openSummary', 'summary', (view) => view.document?.file, openAsText);
@@ -151,12 +153,12 @@ export const openSummary = openCommand('openSummary', 'summary', (view) => view.
 export const openArtifact = onTicket(
   'open an artifact of',
   (ticket) => artifactsOf(ticket).length > 0,
-  async ({ given }, { id, ticket }) => {
+  async ({ args }, { id, ticket }) => {
     const names = ticket ? artifactsOf(ticket) : [];
     const missing = (what: string) =>
       failure('usage', `${tagOf(id)} has no ${what}.`, 'The Tickets view shows what each step made.');
     if (!ticket || names.length === 0) return missing('artifact');
-    const name = textOption(given, 'name') ?? (await pickName(names, 'Which artifact?'));
+    const name = textOption(args, 'name') ?? (await pickName(names, 'Which artifact?'));
     if (name === undefined) return undefined;
     return names.includes(name)
       ? openAsText(path.join(ticket.folder, name))

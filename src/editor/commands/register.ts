@@ -34,14 +34,14 @@ function fieldsOf(argument: unknown): object {
   return (typeof argument === 'object' && argument) || {};
 }
 
-async function run(editor: Editor, load: () => Promise<Command>, given: CommandArgs): Promise<unknown> {
+async function run(editor: Editor, load: () => Promise<Command>, args: CommandArgs): Promise<unknown> {
   const { log, workspace } = editor;
   try {
     // Another process may have moved a ticket since the last refresh.
     await workspace.refresh();
-    const result = vscode.workspace.isTrusted ? await (await load())(editor, given) : untrusted;
+    const result = vscode.workspace.isTrusted ? await (await load())(editor, args) : untrusted;
     if (failed(result)) log.warn(failureText(result));
-    if (failed(result) && result.kind !== 'cancelled') showFailure(result, {}, given.folder);
+    if (failed(result) && result.kind !== 'cancelled') showFailure(result, {}, args.folder);
     return result;
   } catch (error) {
     // The editor would show an uncaught error with working links, and with any secrets that it holds.

@@ -6,7 +6,7 @@ import { failed } from '../../model/failure.ts';
 import { editorCommands, inEditorWords } from '../advice.ts';
 import { runCommand, showMessage } from '../messages.ts';
 import { inFolder, readInput, textOption, type Command } from './command.ts';
-import { afterSaving, runTicket } from './run-ticket.ts';
+import { offerToSaveThen, runTicket } from './run-ticket.ts';
 
 const flowBox = {
   title: 'Start a Flow',
@@ -20,31 +20,31 @@ const skillBox = {
 };
 
 export const flow = inFolder(async (context) => {
-  const input = readInput(commands.flow, context.given);
+  const input = readInput(commands.flow, context.args);
   if (failed(input)) return input;
-  const request = input.request ?? (await askWords(flowBox));
+  const request = input.request ?? (await askForText(flowBox));
   if (request === undefined) return undefined;
   const pr = input.pr ?? (await askForPullRequest());
   if (pr === undefined) return undefined;
-  return afterSaving(context, {}, () =>
+  return offerToSaveThen(context, {}, () =>
     runTicket(context, 'Starting a flow', (project) => commands.flow.run(project, { ...input, request, pr })),
   );
 });
 
 export const skill = inFolder(async (context) => {
-  const input = readInput(commands.skill, context.given);
+  const input = readInput(commands.skill, context.args);
   if (failed(input)) return input;
-  const idea = input.idea ?? (await askWords(skillBox));
+  const idea = input.idea ?? (await askForText(skillBox));
   if (idea === undefined) return undefined;
   const scratch = input.scratch === undefined ? undefined : path.resolve(context.folder.path, input.scratch);
-  return afterSaving(context, {}, () =>
+  return offerToSaveThen(context, {}, () =>
     runTicket(context, 'Starting a skill', (project) =>
       commands.skill.run(project, { ...input, idea, scratch }),
     ),
   );
 });
 
-async function askWords(box: vscode.InputBoxOptions): Promise<string | undefined> {
+async function askForText(box: vscode.InputBoxOptions): Promise<string | undefined> {
   const validateInput = (text: string) => (text.trim() ? undefined : 'Say it in a sentence or two.');
   return vscode.window.showInputBox({ ...box, validateInput, ignoreFocusOut: true });
 }
@@ -59,13 +59,13 @@ async function askForPullRequest(): Promise<boolean | undefined> {
 }
 
 /** Runs the command that the user's plain words ask for. */
-export const ask: Command = async (_editor, given) => {
+export const ask: Command = async (_editor, args) => {
   const box = { title: 'Ask tflo', placeHolder: 'What should I work on?', prompt: 'Say it in plain words.' };
-  const words = textOption(given, 'words') ?? (await vscode.window.showInputBox(box));
+  const words = textOption(args, 'words') ?? (await vscode.window.showInputBox(box));
   if (words === undefined) return undefined;
   const route = await commands.say.run(undefined, { words });
   if (!('question' in route))
-    return runCommand(editorCommands[route.command][0], { ...route, folder: given.folder });
+    return runCommand(editorCommands[route.command][0], { ...route, folder: args.folder });
   showMessage('Information', inEditorWords(route.question), { 'Say It Again': () => runCommand('ask') });
   return route;
 };

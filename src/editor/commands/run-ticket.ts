@@ -19,24 +19,27 @@ import { editablePaths } from '../workspace/unsaved-edits.ts';
 import type { Target } from '../workspace/workspace.ts';
 import type { FolderContext } from './command.ts';
 
-const maxNamed = 10;
-const save = 'Save and Go On';
-const skip = 'Go On Without Saving';
+const maxListedFiles = 10;
+const saveButton = 'Save and Go On';
+const skipButton = 'Go On Without Saving';
 
 /** What a command reads besides tflo.json. */
-export interface Reads {
+export interface FilesRead {
   tickets?: readonly (TicketView | undefined)[];
   board?: boolean;
   checkout?: boolean;
 }
 
 /** What a loop or the conductor reads: either may continue any active ticket, and claim new ones. */
-export const allWork = ({ tickets }: Folder): Reads => ({ tickets: tickets.filter(isActive), board: true });
+export const allWorkFiles = ({ tickets }: Folder): FilesRead => ({
+  tickets: tickets.filter(isActive),
+  board: true,
+});
 
 /** Offers to save what the command reads, and then runs `work`. Returns undefined if the user cancels. */
-export async function afterSaving<T>(
-  { unsavedEdits, folder, given }: FolderContext,
-  { tickets = [], board, checkout }: Reads,
+export async function offerToSaveThen<T>(
+  { unsavedEdits, folder, args }: FolderContext,
+  { tickets = [], board, checkout }: FilesRead,
   work: () => Promise<T>,
 ): Promise<Result<T> | undefined> {
   const known = tickets.filter((ticket) => ticket !== undefined);
@@ -50,9 +53,10 @@ export async function afterSaving<T>(
     'tflo goes on from the files as they are saved.',
   ];
   const question = `Save your edits to ${files.length > 1 ? plural(files.length, 'file') : listNames(files)}?`;
-  const choice = given.options.yes === true ? save : await chooseButton(question, details, [save, skip]);
+  const choice =
+    args.options.yes === true ? saveButton : await chooseButton(question, details, [saveButton, skipButton]);
   if (choice === undefined) return undefined;
-  const unsaved = choice === save ? await unsavedEdits.save(files) : [];
+  const unsaved = choice === saveButton ? await unsavedEdits.save(files) : [];
   if (unsaved.length === 0) return work();
   return failure(
     'usage',
@@ -62,8 +66,10 @@ export async function afterSaving<T>(
 }
 
 function listNames(files: string[]): string {
-  const named = files.slice(0, maxNamed).map((file) => path.basename(file));
-  return named.join(', ') + (files.length > maxNamed ? ` and ${files.length - maxNamed} more` : '');
+  const named = files.slice(0, maxListedFiles).map((file) => path.basename(file));
+  return (
+    named.join(', ') + (files.length > maxListedFiles ? ` and ${files.length - maxListedFiles} more` : '')
+  );
 }
 
 export async function runTicket(
@@ -90,15 +96,18 @@ export function ticketIn(run: Result<RunView> | undefined): TicketView | undefin
   return run && !failed(run) && run.kind === 'ticket' ? run.ticket : undefined;
 }
 
-function announceLoopEnd({ reports, folder }: FolderContext, { stopped, tickets, log }: LoopView): void {
-  const opened = tickets.filter(({ outcome }) => outcome?.kind === 'pull-request').length;
-  const waiting = tickets.filter(waitingFor).length;
+function announceLoopEnd(
+  { reports, folder }: FolderContext,
+  { stopped, tickets, log: logFile }: LoopView,
+): void {
+  const pullCount = tickets.filter(({ outcome }) => outcome?.kind === 'pull-request').length;
+  const waitingCount = tickets.filter(waitingFor).length;
   const buttons: Buttons = {
-    'Run Log': async () => reports.show('run log', [unescaped((await readIfExists(log)) ?? '')]),
+    'Run Log': async () => reports.show('run log', [unescaped((await readIfExists(logFile)) ?? '')]),
   };
   if (isResumable(stopped)) buttons.Resume = () => runCommand('resume', { folder: folder.path });
-  const text = `The loop has stopped, with ${plural(opened, 'pull request')}${waiting > 0 ? ` and ${waiting} waiting for you` : ''}. ${inEditorWords(stopped?.message ?? '')}`;
-  showMessage(waiting > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
+  const text = `The loop has stopped, with ${plural(pullCount, 'pull request')}${waitingCount > 0 ? ` and ${waitingCount} waiting for you` : ''}. ${inEditorWords(stopped?.message ?? '')}`;
+  showMessage(waitingCount > 0 || stopped?.kind === 'failure' ? 'Warning' : 'Information', text, buttons);
 }
 
 /** Questions, pull requests and proven branches are left to views/notifications.ts, which also sees the CLI's runs. */

@@ -15,8 +15,8 @@ const purposes: Record<Channel, string> = {
 };
 
 export const storeWebhook = inFolder(async (context) => {
-  const { folder, given, tokens } = context;
-  const channel = await chooseChannel(given, [...channels], await storedIn(context));
+  const { folder, args, tokens } = context;
+  const channel = await chooseChannel(args, [...channels], await channelsWithWebhook(context));
   if (!channel) return undefined;
   const { isWebhookAddress } = await loadInputRules();
   const address = await askSecret({
@@ -30,15 +30,15 @@ export const storeWebhook = inFolder(async (context) => {
 });
 
 export const forgetWebhook = inFolder(async (context) => {
-  const { folder, given, tokens } = context;
-  const stored = await storedIn(context);
+  const { folder, args, tokens } = context;
+  const stored = await channelsWithWebhook(context);
   if (stored.length === 0)
     return failure(
       'usage',
       `No webhook is stored for ${folder.name}.`,
       'If its address comes from an environment variable, unset that variable.',
     );
-  const channel = await chooseChannel(given, stored, stored);
+  const channel = await chooseChannel(args, stored, stored);
   if (!channel) return undefined;
   await tokens.storeWebhook(channel, folder.path, undefined);
   return showInStatusBar(`The ${channel} webhook is forgotten.${restartHint(folder)}`);
@@ -56,17 +56,17 @@ function restartHint({ conductor }: Folder): string {
   return conductor.own ? ' Stop and start the conductor to apply the change.' : '';
 }
 
-async function storedIn({ tokens, folder }: FolderContext): Promise<Channel[]> {
+async function channelsWithWebhook({ tokens, folder }: FolderContext): Promise<Channel[]> {
   const addresses = await Promise.all(channels.map((channel) => tokens.webhook(channel, folder.path)));
   return channels.filter((_channel, index) => addresses[index]);
 }
 
 async function chooseChannel(
-  given: CommandArgs,
+  args: CommandArgs,
   offered: Channel[],
   stored: Channel[],
 ): Promise<Channel | undefined> {
-  const named = offered.find((channel) => channel === given.options.channel);
+  const named = offered.find((channel) => channel === args.options.channel);
   const items = offered.map((label) => ({
     label,
     description: `${purposes[label]}${stored.includes(label) ? ' · has a webhook' : ''}`,

@@ -19,46 +19,46 @@ import { chooseTicket, inFolder, type Command } from './command.ts';
 const maxLogLines = 2000;
 
 /** Makes a filter that accepts the active tickets or, if there are none, the latest one. */
-function currentTickets({ tickets }: Workspace): (ticket: TicketView) => boolean {
+function currentTicketFilter({ tickets }: Workspace): (ticket: TicketView) => boolean {
   const all = tickets.map(({ ticket }) => ticket);
   const lastAt = ({ recent }: TicketView) => recent.at(-1)?.at ?? '';
   const [latest] = all.toSorted((a, b) => compareText(lastAt(b), lastAt(a)));
   return all.some(isActive) ? isActive : (ticket) => ticket === latest;
 }
 
-export const status: Command = async ({ workspace, panel }, given) => {
-  if (workspace.tickets.length === 0 && given.id === undefined) return panel.show(undefined);
-  const chosen = await chooseTicket(workspace, given, 'show', currentTickets(workspace));
+export const status: Command = async ({ workspace, panel }, args) => {
+  if (workspace.tickets.length === 0 && args.id === undefined) return panel.show(undefined);
+  const chosen = await chooseTicket(workspace, args, 'show', currentTicketFilter(workspace));
   if (!chosen || failed(chosen)) return chosen;
   await panel.show({ folder: chosen.folder.path, id: chosen.id });
   return chosen.ticket;
 };
 
-export const showLog: Command = async ({ workspace, reports }, given) => {
-  const chosen = await chooseTicket(workspace, given, 'show the log of', currentTickets(workspace));
+export const showLog: Command = async ({ workspace, reports }, args) => {
+  const chosen = await chooseTicket(workspace, args, 'show the log of', currentTicketFilter(workspace));
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id } = chosen;
-  const all = folder.project ? await followJournal(folder.project, id).read() : folder.settingsProblem;
-  if (!all || failed(all)) return all;
-  if (all.length === 0)
+  const entries = folder.project ? await followJournal(folder.project, id).read() : folder.settingsProblem;
+  if (!entries || failed(entries)) return entries;
+  if (entries.length === 0)
     return failure(
       'usage',
       `tflo has not worked on ${tagOf(id)} here.`,
       'The Tickets view lists its tickets.',
     );
-  const lines = all
+  const lines = entries
     .slice(-maxLogLines)
     .map(
-      ({ at, to, message }) =>
-        `${localDay(at)} ${localTime(at)}  ${to.padEnd(12)}  ${inEditorWords(message)}`,
+      ({ at, to: phase, message }) =>
+        `${localDay(at)} ${localTime(at)}  ${phase.padEnd(12)}  ${inEditorWords(message)}`,
     );
-  const note = `These are the last ${lines.length} of ${all.length} lines. The panel's timeline has them all.`;
-  return reports.show(`log ${id}`, lines.length < all.length ? [note, '', ...lines] : lines);
+  const note = `These are the last ${lines.length} of ${entries.length} lines. The panel's timeline has them all.`;
+  return reports.show(`log ${id}`, lines.length < entries.length ? [note, '', ...lines] : lines);
 };
 
 /** The `channel` option chooses the tab. */
-export const showChannels = inFolder(({ folder, given, panel }) => {
-  const channel = channels.find((name) => name === given.options.channel) ?? 'engineering';
+export const showChannels = inFolder(({ folder, args, panel }) => {
+  const channel = channels.find((name) => name === args.options.channel) ?? 'engineering';
   return panel.show({ folder: folder.path, channel });
 });
 

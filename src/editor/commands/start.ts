@@ -10,18 +10,18 @@ import { confirm, runCommand, showMessage } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { typeIcons } from '../views/board-rows.ts';
 import { inFolder, readInput, type Command } from './command.ts';
-import { afterSaving, allWork, runTicket, ticketIn } from './run-ticket.ts';
+import { offerToSaveThen, allWorkFiles, runTicket, ticketIn } from './run-ticket.ts';
 
 function claimWith(command: typeof commands.start | typeof commands.triage): Command {
   return inFolder(async (context) => {
-    const { folder, given, panel } = context;
-    const input = readInput<{ type?: TicketType }>(command, given);
+    const { folder, args, panel } = context;
+    const input = readInput<{ type?: TicketType }>(command, args);
     if (failed(input)) return input;
     const escalatedBefore = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
-    const title = given.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(given.id)}`;
-    const run = await afterSaving(context, { board: true }, () =>
+    const title = args.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(args.id)}`;
+    const run = await offerToSaveThen(context, { board: true }, () =>
       runTicket(context, title, (project) =>
-        command.run(project, { ...input, pick: given.id }, { confirm: confirmClaim }),
+        command.run(project, { ...input, pick: args.id }, { confirm: confirmClaim }),
       ),
     );
     const ticket = ticketIn(run);
@@ -38,30 +38,30 @@ export const start = claimWith(commands.start);
 export const triage = claimWith(commands.triage);
 
 /** The button on a ticket's row. If the row has lost its ticket meanwhile, no other ticket may start instead. */
-export const startCard: Command = async (editor, given) =>
-  given.id === undefined ? undefined : start(editor, given);
+export const startCard: Command = async (editor, args) =>
+  args.id === undefined ? undefined : start(editor, args);
 
-export const startCardAs: Command = async (editor, given) => {
-  if (given.id === undefined) return undefined;
-  const type = given.options.type ?? (await pickType());
-  return type === undefined ? undefined : start(editor, { ...given, options: { type } });
+export const startCardAs: Command = async (editor, args) => {
+  if (args.id === undefined) return undefined;
+  const type = args.options.type ?? (await pickType());
+  return type === undefined ? undefined : start(editor, { ...args, options: { type } });
 };
 
 export const backfill = inFolder(async (context) => {
-  const { folder, given } = context;
-  const input = readInput(commands.backfill, given);
+  const { folder, args } = context;
+  const input = readInput(commands.backfill, args);
   if (failed(input)) return input;
-  const ticket =
-    given.id ??
+  const ticketIdOrUrl =
+    args.id ??
     (await vscode.window.showInputBox({
       title: 'Adopt My Work',
       prompt: 'Which ticket are the commits on this branch for? Give its number or its address.',
       ignoreFocusOut: true,
     }));
-  if (ticket === undefined) return undefined;
-  const run = await afterSaving(context, { board: true }, () =>
+  if (ticketIdOrUrl === undefined) return undefined;
+  const run = await offerToSaveThen(context, { board: true }, () =>
     runTicket(context, 'Adopting your work', (project) =>
-      commands.backfill.run(project, { ...input, ticket }),
+      commands.backfill.run(project, { ...input, ticket: ticketIdOrUrl }),
     ),
   );
   const adopted = ticketIn(run);
@@ -100,11 +100,11 @@ const loopBox = { title: 'Loop', ignoreFocusOut: true };
 
 /** With the `count` option, it asks nothing. */
 export const loop = inFolder(async (context) => {
-  const input = readInput(commands.loop, context.given);
+  const input = readInput(commands.loop, context.args);
   if (failed(input)) return input;
   const choices = input.count === undefined ? await askForLoop() : { count: input.count };
   if (!choices) return undefined;
-  return afterSaving(context, allWork(context.folder), () =>
+  return offerToSaveThen(context, allWorkFiles(context.folder), () =>
     runTicket(context, 'Starting a loop', (project) => commands.loop.run(project, { ...input, ...choices })),
   );
 });

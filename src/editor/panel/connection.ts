@@ -24,22 +24,22 @@ import { LogFeed } from './log.ts';
 import { linkOf, Pages } from './pages.ts';
 import { proofLinksTo } from './proof.ts';
 
-type Part = 'menu' | 'page' | 'log';
+type PanelSection = 'menu' | 'page' | 'log';
 
 export class Connection {
   #target: PageTarget | undefined;
   #logFeed: LogFeed | undefined;
   #isClosed = false;
   /** The last message sent for each part of the panel, so that only changes are sent. */
-  readonly #sent = new Map<Part, string>();
+  readonly #lastSent = new Map<PanelSection, string>();
   readonly #pages: Pages;
   readonly #render = coalesce(
-    () => this.#send(),
+    () => this.#sendMenuAndPage(),
     (error) => this.log.bug(error),
   );
   /** The log is sent separately, so that the page need not wait for the first read of a long journal. */
   readonly #renderLog = coalesce(
-    async () => this.#logFeed && this.#update('log', await this.#logFeed.message()),
+    async () => this.#logFeed && this.#postIfChanged('log', await this.#logFeed.message()),
     (error) => this.log.bug(error),
   );
 
@@ -78,7 +78,7 @@ export class Connection {
   show(target: PageTarget | undefined): void {
     // Reading the history for the overview can take a moment.
     if (target && 'page' in target && !isDeepStrictEqual(target, this.#target))
-      this.#update('page', { type: 'loading' });
+      this.#postIfChanged('page', { type: 'loading' });
     this.#target = target;
     void this.#render();
   }
@@ -90,7 +90,7 @@ export class Connection {
   async #receive(message: FromPanel): Promise<unknown> {
     switch (message.type) {
       case 'ready':
-        this.#sent.clear();
+        this.#lastSent.clear();
         return this.#render();
       case 'ticket-action':
         return runCommand(message.action, message.target);
@@ -130,34 +130,34 @@ export class Connection {
     if (!project) return;
     if (this.#logFeed && isDeepStrictEqual(target, this.#logFeed.target)) this.#logFeed.request = request;
     else this.#logFeed = new LogFeed(project, target, request);
-    this.#sent.delete('log');
+    this.#lastSent.delete('log');
     void this.#renderLog();
   }
 
   async #openPlace(target: TicketTarget, place: Place): Promise<void> {
-    const page = await this.#pages.at(target);
+    const page = await this.#pages.messageFor(target);
     const proof = page.type === 'ticket' && page.ticket.proof;
     if (proof && proofLinksTo(proof, place)) await runCommand('openFile', { ...target, ...place });
     else this.log.warn('The panel asked for a place that the proof does not name. It is ignored.');
   }
 
-  async #send(): Promise<void> {
+  async #sendMenuAndPage(): Promise<void> {
     if (!this.workspace.isLoaded || this.#isClosed) return;
     const target = (this.#target ??= this.workspace.tickets[0]?.target);
     const name = target && ('id' in target ? tagOf(target.id) : 'page' in target ? 'overview' : 'channels');
     this.view.title = sanitizeLine(`tflo ${name ?? ''}`);
-    this.#update('menu', { type: 'menu', menu: this.#pages.menu(), target });
-    const page = await this.#pages.at(target);
+    this.#postIfChanged('menu', { type: 'menu', menu: this.#pages.menu(), target });
+    const page = await this.#pages.messageFor(target);
     if (target !== this.#target) return;
-    this.#update('page', page);
+    this.#postIfChanged('page', page);
     if (!isDeepStrictEqual(target, this.#logFeed?.target)) this.#logFeed = undefined;
     void this.#renderLog();
   }
 
-  #update(part: Part, message: ToPanel): void {
+  #postIfChanged(section: PanelSection, message: ToPanel): void {
     const text = JSON.stringify(message);
-    if (this.#sent.get(part) === text) return;
-    this.#sent.set(part, text);
+    if (this.#lastSent.get(section) === text) return;
+    this.#lastSent.set(section, text);
     this.#post(message);
   }
 

@@ -17,8 +17,8 @@ import type { TransitionView } from '../../model/views.ts';
 import { plain } from '../../support/text.ts';
 import { failureText, inEditorWords } from '../advice.ts';
 
-/** After this many entries, the filter lets the editor's other work run. */
-const linesPerTurn = 2000;
+/** After each batch, the filter lets the editor's other work run. */
+const entriesPerBatch = 2000;
 
 const eventsByKind: [LogRow['kind'], Event['type'][]][] = [
   ['problem', ['gate-failed', 'proof-voided', 'step-failed', 'step-malformed', 'step-objected']],
@@ -28,21 +28,21 @@ const eventsByKind: [LogRow['kind'], Event['type'][]][] = [
   ['person', ['answer', 'pause', 'resume', 'verify', 'abort']],
 ];
 
-function kindOf(line: TransitionView): LogRow['kind'] {
-  if (!isNoteworthy(line)) return 'routine';
-  return eventsByKind.find(([, events]) => events.some((event) => event === line.event))?.[0] ?? 'other';
+function kindOf(entry: TransitionView): LogRow['kind'] {
+  if (!isNoteworthy(entry)) return 'routine';
+  return eventsByKind.find(([, events]) => events.some((event) => event === entry.event))?.[0] ?? 'other';
 }
 
-function matcherFor({ text, only }: LogFilter): (line: TransitionView) => boolean {
+function matcherFor({ text, only }: LogFilter): (entry: TransitionView) => boolean {
   const words = text.toLowerCase().split(/\s+/).filter(Boolean);
-  const isKept = (line: TransitionView) =>
+  const isKept = (entry: TransitionView) =>
     only === 'all' ||
     // An entry that leaves a phase says how that phase ended, so it belongs to both phases.
-    line.to === only ||
-    line.from === only ||
-    kindOf(line) === only ||
-    (only === 'gate' && (line.event === 'gate-failed' || line.event === 'proof-voided'));
-  return (line) => isKept(line) && words.every((word) => line.message.toLowerCase().includes(word));
+    entry.to === only ||
+    entry.from === only ||
+    kindOf(entry) === only ||
+    (only === 'gate' && (entry.event === 'gate-failed' || entry.event === 'proof-voided'));
+  return (entry) => isKept(entry) && words.every((word) => entry.message.toLowerCase().includes(word));
 }
 
 /** Checks each entry once per filter, in batches so that the editor stays responsive. Calls must not overlap. */
@@ -60,11 +60,11 @@ export class LogIndex {
       this.#matches = [];
       this.#seenCount = 0;
     }
-    const passes = matcherFor(filter);
+    const isMatch = matcherFor(filter);
     while (this.#seenCount < journal.length) {
-      const lines = journal.slice(this.#seenCount, this.#seenCount + linesPerTurn);
-      this.#matches.push(...lines.filter(passes));
-      this.#seenCount += lines.length;
+      const batch = journal.slice(this.#seenCount, this.#seenCount + entriesPerBatch);
+      this.#matches.push(...batch.filter(isMatch));
+      this.#seenCount += batch.length;
       await nextTurn();
     }
     this.#lastSeenAt = journal[this.#seenCount - 1]?.at;
@@ -75,9 +75,9 @@ export class LogIndex {
   }
 }
 
-function rowOf(line: TransitionView): LogRow {
-  const { seq, at, from, to, message } = line;
-  return { seq, at, from, to, kind: kindOf(line), message: inEditorWords(plain(message)) };
+function rowOf(entry: TransitionView): LogRow {
+  const { seq, at, from, to, message } = entry;
+  return { seq, at, from, to, kind: kindOf(entry), message: inEditorWords(plain(message)) };
 }
 
 /** Supplies one ticket's log for as long as the panel shows it. */

@@ -32,25 +32,27 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 export function panelOverview(folder: Folder, history: History): PanelOverview {
   const { tickets, hasOlder } = history;
   const finished = tickets.filter(({ isFinished }) => isFinished);
-  const others = tickets.length - finished.length;
+  const otherRunCount = tickets.length - finished.length;
   const count = (test: (ticket: Summary) => boolean) => finished.filter(test).length;
-  const recent = new Set(folder.tickets.map(({ id }) => id));
+  const recentIds = new Set(folder.tickets.map(({ id }) => id));
   return {
     target: { folder: folder.path, page: 'overview' },
     project: folder.name,
     scope:
       `${hasOlder ? 'The latest ' : ''}${plural(finished.length, 'finished ticket')}` +
-      (others > 0 ? `. Time and cost also include ${plural(others, 'unfinished or comment-only run')}.` : ''),
+      (otherRunCount > 0
+        ? `. Time and cost also include ${plural(otherRunCount, 'unfinished or comment-only run')}.`
+        : ''),
     figures: [...outcomeFigures(finished), timeFigure(tickets, finished), costFigure(history)],
     outcomes: Object.entries(endings)
       .map(([name, style]) => ({ ...style, count: count(({ ending }) => ending === name) }))
-      .filter((share) => share.count > 0),
+      .filter((percentFigure) => percentFigure.count > 0),
     attempts: attemptLabels.map((label, index) => ({
       label,
       tone: 'plain',
       count: count(({ attempts }) => Math.min(attempts, attemptLabels.length) === index + 1),
     })),
-    rows: tickets.map((ticket) => rowOf(ticket, recent.has(ticket.id))),
+    rows: tickets.map((ticket) => rowOf(ticket, recentIds.has(ticket.id))),
   };
 }
 
@@ -59,13 +61,13 @@ type Figure = PanelOverview['figures'][number];
 function outcomeFigures(finished: Summary[]): Figure[] {
   if (finished.length === 0) return [];
   const delivered = finished.filter(({ ending }) => outcomeStyles[ending].tone === 'good');
-  const share = (label: string, { length }: Summary[]) => ({
+  const percentFigure = (label: string, { length }: Summary[]) => ({
     label,
     value: `${Math.round((100 * length) / finished.length)}%`,
     note: `${length} of ${finished.length}`,
   });
   const atFirstAttempt = delivered.filter(({ attempts }) => attempts === 1);
-  return [share('Delivered', delivered), share('At the first attempt', atFirstAttempt)];
+  return [percentFigure('Delivered', delivered), percentFigure('At the first attempt', atFirstAttempt)];
 }
 
 function timeFigure(all: Summary[], finished: Summary[]): Figure {
@@ -83,14 +85,17 @@ function timeFigure(all: Summary[], finished: Summary[]): Figure {
 function costFigure({ tickets, unreadable }: History): Figure {
   const costs = tickets.flatMap(({ usd }) => usd ?? []);
   // A run that has not finished a step has no cost yet, which does not count as unknown.
-  const unknown =
+  const unknownCount =
     unreadable +
     tickets.filter(({ usd, isFinished, lacksCost }) => usd === undefined && (isFinished || lacksCost)).length;
-  const isLowerBound = unknown > 0 || tickets.some(({ lacksCost }) => lacksCost);
+  const isLowerBound = unknownCount > 0 || tickets.some(({ lacksCost }) => lacksCost);
   return {
     label: 'Cost',
     value: costs.length > 0 ? formatDollars(sum(costs), isLowerBound) : 'Unknown',
-    note: unknown > 0 ? `unknown for ${unknown} of ${tickets.length + unreadable}` : 'as agents reported it',
+    note:
+      unknownCount > 0
+        ? `unknown for ${unknownCount} of ${tickets.length + unreadable}`
+        : 'as agents reported it',
   };
 }
 

@@ -24,7 +24,7 @@ import { panelOverview } from './overview.ts';
 import { panelProof } from './proof.ts';
 import { panelTicket } from './ticket.ts';
 
-const problem = (title: string, message: string): ToPanel => ({
+const problemPage = (title: string, message: string): ToPanel => ({
   type: 'nothing',
   title,
   message: plain(message),
@@ -53,16 +53,19 @@ export class Pages {
     return this.workspace.projects.find(({ path }) => path === folder);
   }
 
-  async at(target: PageTarget | undefined): Promise<ToPanel> {
-    if (!target) return this.#empty();
+  async messageFor(target: PageTarget | undefined): Promise<ToPanel> {
+    if (!target) return this.#emptyPage();
     const folder = this.folderOf(target);
     if (!folder)
-      return problem('No such project', `${target.folder} is not open in this window, or does not use tflo.`);
+      return problemPage(
+        'No such project',
+        `${target.folder} is not open in this window, or does not use tflo.`,
+      );
     if ('channel' in target) return { type: 'feed', feed: panelFeed(folder, target.channel) };
-    return 'id' in target ? this.#ticket(target) : this.#overview(folder);
+    return 'id' in target ? this.#ticketPage(target) : this.#overviewPage(folder);
   }
 
-  #empty(): ToPanel {
+  #emptyPage(): ToPanel {
     const isSetUp = this.workspace.projects.length > 0;
     return {
       type: 'nothing',
@@ -73,13 +76,13 @@ export class Pages {
     };
   }
 
-  async #ticket(target: TicketTarget): Promise<ToPanel> {
+  async #ticketPage(target: TicketTarget): Promise<ToPanel> {
     const title = `${oneLine(tagOf(target.id))} cannot be shown`;
     const found = this.workspace.find(target);
     if (!found?.folder.project)
-      return problem(title, "It is not among this window's active or recent tickets.");
+      return problemPage(title, "It is not among this window's active or recent tickets.");
     const details = await ticketDetails(found.folder.project, target.id);
-    if (failed(details)) return problem(title, failureText(details));
+    if (failed(details)) return problemPage(title, failureText(details));
     const ticket = panelTicket(target.folder, found.ticket, details.latest);
     return {
       type: 'ticket',
@@ -87,15 +90,15 @@ export class Pages {
     };
   }
 
-  async #overview(folder: Folder): Promise<ToPanel> {
+  async #overviewPage(folder: Folder): Promise<ToPanel> {
     const title = 'The overview cannot be shown';
     const { project, settingsProblem } = folder;
-    if (!project) return problem(title, settingsProblem ? failureText(settingsProblem) : '');
+    if (!project) return problemPage(title, settingsProblem ? failureText(settingsProblem) : '');
     const { dir } = project.layout;
     if (this.#history?.dir !== dir) this.#history = { dir, followed: followHistory(project) };
     const history = await this.#history.followed.read();
     return failed(history)
-      ? problem(title, failureText(history))
+      ? problemPage(title, failureText(history))
       : { type: 'overview', overview: panelOverview(folder, history) };
   }
 }

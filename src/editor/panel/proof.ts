@@ -13,18 +13,22 @@ export function panelProof(
   { gateRuns, phase }: Pick<TicketView, 'gateRuns' | 'phase'>,
 ): PanelProof {
   const { pass, commit, base, rules } = proof;
-  const failures = rules.filter(({ status }) => status === 'failed').length;
-  const excepted = proof.exceptions.filter(({ status }) => status === 'accepted').length;
+  const failedRuleCount = rules.filter(({ status }) => status === 'failed').length;
+  const exceptionCount = proof.exceptions.filter(({ status }) => status === 'accepted').length;
   const applied = worstFirst.flatMap((wanted) => rules.filter(({ status }) => status === wanted));
-  const isPast = phase === 'implementing' || phase === 'verifying';
-  const noted = (note: string) => (text: string) => ({ status: 'noted' as const, text: oneLine(text), note });
+  const isOutdated = phase === 'implementing' || phase === 'verifying';
+  const notedAs = (note: string) => (text: string) => ({
+    status: 'noted' as const,
+    text: oneLine(text),
+    note,
+  });
   return {
     pass,
-    isPast,
+    isPast: isOutdated,
     verdict: pass
-      ? `Passed${excepted > 0 ? `, with ${plural(excepted, 'exception')}` : ''}`
-      : `Not passed${failures > 0 ? `: ${plural(failures, 'rule')} failed` : ''}`,
-    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isPast ? ' The work has gone on since.' : ''}`,
+      ? `Passed${exceptionCount > 0 ? `, with ${plural(exceptionCount, 'exception')}` : ''}`
+      : `Not passed${failedRuleCount > 0 ? `: ${plural(failedRuleCount, 'rule')} failed` : ''}`,
+    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isOutdated ? ' The work has gone on since.' : ''}`,
     ran: applied.filter(({ isJudged }) => !isJudged).map(ruleOf),
     judged: applied.filter(({ isJudged }) => isJudged).map(ruleOf),
     unshown: groupBySummary(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),
@@ -41,8 +45,8 @@ export function panelProof(
         text: oneLine(pointer.message, 500),
         place: placeOf(pointer),
       })),
-      ...limitedList(proof.flaky, noted('flaky')),
-      ...limitedList(proof.alreadyRed, noted('already failing on the base')),
+      ...limitedList(proof.flaky, notedAs('flaky')),
+      ...limitedList(proof.alreadyRed, notedAs('already failing on the base')),
     ],
   };
 }
@@ -87,15 +91,15 @@ function ruleOf({ rule, status, summary, runs, findings }: RuleResult): ProofRul
     name: oneLine(rule),
     status,
     summary: oneLine(summary, 500),
-    runs: runs.slice(0, maxListed).map(runOf),
+    runs: runs.slice(0, maxListed).map(describeCommandRun),
     findings: limitedList(blockingFirst, findingOf),
   };
 }
 
-function runOf(run: CommandRun): ProofRule['runs'][number] {
-  const { command, on, exitCode, durationMs, counts, isCached } = run;
+function describeCommandRun(run: CommandRun): ProofRule['runs'][number] {
+  const { command, on: codeVersion, exitCode, durationMs, counts, isCached } = run;
   const result = [
-    `on ${on}: ${exitCode === undefined ? 'stopped' : `exit ${exitCode}`}`,
+    `on ${codeVersion}: ${exitCode === undefined ? 'stopped' : `exit ${exitCode}`}`,
     counts && `${counts.passed} passed, ${counts.failed} failed`,
     counts?.skipped && `${counts.skipped} skipped`,
     isCached ? 'from an earlier run' : duration(durationMs),

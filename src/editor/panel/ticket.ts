@@ -38,8 +38,8 @@ export function panelTicket(
     advice: advice && clip(plain(advice), 4000),
     mood: moodOf(ticket),
     cost: usage.usd === undefined ? undefined : formatDollars(usage.usd, unreported.includes('usd')),
-    stages: stagesOf(ticket, journal),
-    ...pathsOf(ticket),
+    stages: phaseBoxesOf(ticket, journal),
+    ...arrowsOf(ticket),
     steps: ticket.steps.map(stepOf),
     actions: actionsFor(ticket),
     question: escalation && questionOf(ticket, escalation),
@@ -68,7 +68,7 @@ function stepOf(step: StepView): PanelStep {
 }
 
 function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuestion {
-  const { question, why, confidence, options, ran } = escalation;
+  const { question, why, confidence, options, ran: failedCommand } = escalation;
   return {
     key: questionKey(ticket) ?? '',
     question: inEditorWords(plain(question)),
@@ -78,10 +78,10 @@ function questionOf(ticket: TicketView, escalation: EscalationView): PanelQuesti
       ...option,
       needsNote: noteUseOf(ticket, option.id)?.isRequired ?? false,
     })),
-    ran: ran && {
-      command: oneLine(ran.command, 500),
-      ending: describeExit(ran),
-      output: plain(ran.output).trim(),
+    ran: failedCommand && {
+      command: oneLine(failedCommand.command, 500),
+      ending: describeExit(failedCommand),
+      output: plain(failedCommand.output).trim(),
     },
   };
 }
@@ -96,22 +96,22 @@ function sectionsOf(markdown: string): PanelDocument['sections'] {
     .filter(({ heading, text }) => heading !== '' || text !== '');
 }
 
-const details = { implementing: implementDetail, verifying: verifyDetail, 'pr-ready': publishDetail };
+const detailByPhase = { implementing: implementDetail, verifying: verifyDetail, 'pr-ready': publishDetail };
 
-function stagesOf(ticket: TicketView, journal: readonly TransitionView[]): PhaseBox[] {
+function phaseBoxesOf(ticket: TicketView, journal: readonly TransitionView[]): PhaseBox[] {
   const { condition, escalation } = ticket;
   // These two questions are a normal part of a run, so the phase is not shown as failed.
-  const isUsual = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
-  const isOver = (condition === 'escalated' && !isUsual) || condition === 'ended';
-  const here = condition === 'running' ? 'running' : isOver ? 'failed' : 'held';
+  const isRoutineQuestion = escalation?.reason === 'approval' || escalation?.reason === 'unclear';
+  const hasPhaseFailed = (condition === 'escalated' && !isRoutineQuestion) || condition === 'ended';
+  const currentStatus = condition === 'running' ? 'running' : hasPhaseFailed ? 'failed' : 'held';
   return phasesOf(ticket, journal).map(({ phase, label, progress }) => ({
     label,
-    status: progress === 'here' ? here : progress,
-    detail: details[phase](ticket, progress === 'here'),
+    status: progress === 'here' ? currentStatus : progress,
+    detail: detailByPhase[phase](ticket, progress === 'here'),
   }));
 }
 
-function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> {
+function arrowsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> {
   const { kind, phase, condition, attempt, maxAttempts } = ticket;
   const hasEnded = condition === 'ended';
   const retry: PanelPath =
@@ -121,7 +121,7 @@ function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> 
           label: `Retry ${attempt - 1} of ${maxAttempts - 1}`,
         }
       : { status: 'unused', label: `Up to ${plural(maxAttempts - 1, 'retry', 'retries')}` };
-  // A path that can no longer be taken is not drawn.
+  // An arrow that can no longer be followed is not drawn. `dispatch` is a conductor's job, which has no retries.
   const lacksRetry = kind === 'dispatch' || (attempt === 1 && (hasEnded || maxAttempts === 1));
   const escalation: PanelPath =
     condition === 'escalated'
@@ -130,29 +130,33 @@ function pathsOf(ticket: TicketView): Pick<PanelTicket, 'retry' | 'escalation'> 
   return { retry: lacksRetry ? undefined : retry, escalation: hasEnded ? undefined : escalation };
 }
 
-function implementDetail({ kind, steps, step, attempt, maxAttempts }: TicketView, isHere: boolean): string {
+function implementDetail(
+  { kind, steps, step, attempt, maxAttempts }: TicketView,
+  isCurrentPhase: boolean,
+): string {
   if (kind === 'dispatch') return steps[0]?.label ?? '';
   // The parts of a step run in parallel, so several steps can be running.
-  const now = steps.filter(({ id, status }) => id === step || status === 'running');
-  const label = isHere && now.map((each) => each.label).join(', ');
+  const currentSteps = steps.filter(({ id, status }) => id === step || status === 'running');
+  const label = isCurrentPhase && currentSteps.map((each) => each.label).join(', ');
   return `${label ? `${label}, attempt` : 'Attempt'} ${attempt} of ${maxAttempts}`;
 }
 
-function verifyDetail({ gateRuns, condition }: TicketView, isHere: boolean): string {
+function verifyDetail({ gateRuns, condition }: TicketView, isCurrentPhase: boolean): string {
   const last = gateRuns.at(-1);
-  if (isHere && condition === 'running') return `Gate run ${(last?.run ?? 0) + 1}`;
+  if (isCurrentPhase && condition === 'running') return `Gate run ${(last?.run ?? 0) + 1}`;
   if (!last) return '';
   if (last.pass) return `${shortId(last.commit)} passed`;
   const failures = gateRuns.filter(({ pass }) => !pass).length;
   return failures === 1 ? 'Failed once' : `Failed ${failures} times`;
 }
 
-function publishDetail({ outcome, rework, fate }: TicketView): string {
+function publishDetail({ outcome, rework, fate: mergedOrClosed }: TicketView): string {
   if (outcome?.kind === 'comment') return 'Posted';
-  if (rework) return `#${rework.pull.number} ${fate ?? (isDelivered(outcome) ? 'updated' : 'is open')}`;
+  if (rework)
+    return `#${rework.pull.number} ${mergedOrClosed ?? (isDelivered(outcome) ? 'updated' : 'is open')}`;
   if (outcome?.kind === 'branch') return 'Ready for review';
   if (outcome?.kind !== 'pull-request') return '';
   return outcome.number
-    ? `#${outcome.number} ${fate ?? (outcome.draft ? 'opened as a draft' : 'opened')}`
+    ? `#${outcome.number} ${mergedOrClosed ?? (outcome.draft ? 'opened as a draft' : 'opened')}`
     : 'Written as a file';
 }

@@ -1,4 +1,4 @@
-// Builds the rows of the Board view, and the notes above them.
+// Builds the rows of the Board view, and the notes above them. In command ids and board data, "card" means a ticket.
 import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import type { BoardView, CardView, TicketView } from '../../model/views.ts';
@@ -26,7 +26,7 @@ const pageSize = 200;
 /** The palette offers one of these commands if a selected row has its tag. */
 export const selectionTags = ['startCard', 'moveToTop', 'moveToList'];
 
-const partNames: Record<string, string> = {
+const scorePartNames: Record<string, string> = {
   position: 'its place in the list',
   priority: 'its priority label',
   bug: 'being a bug',
@@ -41,16 +41,16 @@ export function boardRows(
   pagesOf: (list: string) => number,
 ): Row[] {
   const active = new Map(tickets.filter(isActive).map((ticket) => [ticket.id, ticket]));
-  const counts = new Map<string, number>();
+  const timesSeen = new Map<string, number>();
   // A ticket's key does not depend on its list, so it stays selected when it moves. The count keeps keys unique.
   function keyOf(id: string): string {
-    const count = (counts.get(id) ?? 0) + 1;
-    counts.set(id, count);
+    const count = (timesSeen.get(id) ?? 0) + 1;
+    timesSeen.set(id, count);
     return `${folder}/card/${id}/${count}`;
   }
   const lists = board.lists.map(({ id, name, role, cards }): Row => {
-    const shown = cards.slice(0, pagesOf(id) * pageSize).map((entry): Row => {
-      const ticket = active.get(entry.id);
+    const shown = cards.slice(0, pagesOf(id) * pageSize).map((boardTicket): Row => {
+      const ticket = active.get(boardTicket.id);
       const tags = [
         'openCard',
         'moveToList',
@@ -58,14 +58,14 @@ export function boardRows(
         role === 'todo' && !ticket && 'startCard',
       ];
       return {
-        ...boardTicketRow(entry, ticket),
-        key: keyOf(entry.id),
-        target: { folder, id: entry.id },
+        ...boardTicketRow(boardTicket, ticket),
+        key: keyOf(boardTicket.id),
+        target: { folder, id: boardTicket.id },
         tags: tags.filter((tag) => tag !== false),
       };
     });
     const hidden = cards.length - shown.length;
-    const more: Row = {
+    const showMoreRow: Row = {
       key: `${folder}/more/${id}`,
       target: { folder },
       label: `Show ${Math.min(hidden, pageSize)} more`,
@@ -82,7 +82,7 @@ export function boardRows(
       description: String(cards.length),
       tooltip: [`${name}: ${plural(cards.length, 'ticket')}`],
       isCollapsed: role === 'done' || role === null,
-      children: hidden > 0 ? [...shown, more] : shown,
+      children: hidden > 0 ? [...shown, showMoreRow] : shown,
     };
   });
   const unreadable = board.unreadable.slice(0, pageSize).map(({ title, reason }, index): Row => ({
@@ -95,31 +95,31 @@ export function boardRows(
   return [...lists, ...unreadable];
 }
 
-function boardTicketRow(entry: CardView, ticket: TicketView | undefined): Omit<Row, 'key'> {
-  const { rank, skipReason, type, labels } = entry;
-  const state = ticket ? stateText(ticket) : skipReason && 'skipped';
+function boardTicketRow(boardTicket: CardView, activeTicket: TicketView | undefined): Omit<Row, 'key'> {
+  const { rank, skipReason, type, labels } = boardTicket;
+  const state = activeTicket ? stateText(activeTicket) : skipReason && 'skipped';
   const otherLabels = labels.filter((label) => label.toLowerCase() !== type);
   return {
     // The rank comes first, because a long title hides the description.
-    label: `${rank && !ticket ? `${rank.place}. ` : ''}${nameOf(entry)}`,
+    label: `${rank && !activeTicket ? `${rank.place}. ` : ''}${nameOf(boardTicket)}`,
     description: [state, type, ...otherLabels].filter(Boolean).join(' · '),
     tooltip: [
-      nameOf(entry),
+      nameOf(boardTicket),
       `Type: ${type}`,
       labels.length > 0 && `Labels: ${labels.join(', ')}`,
       rank && `Rank ${rank.place}, with a score of ${rank.score}:`,
       ...Object.entries(rank?.parts ?? {})
         .filter(([, points]) => points !== 0)
-        .map(([part, points]) => `    ${points > 0 ? '+' : ''}${points} for ${partNames[part] ?? part}`),
+        .map(([part, points]) => `    ${points > 0 ? '+' : ''}${points} for ${scorePartNames[part] ?? part}`),
       skipReason && `Skipped: ${inEditorWords(skipReason)}`,
     ],
-    icon: ticket
-      ? ticketIcon(ticket)
+    icon: activeTicket
+      ? ticketIcon(activeTicket)
       : skipReason
         ? ['circle-slash', 'disabledForeground']
         : [typeIcons[type]],
     // Opening a browser at each click would make tickets hard to select.
-    onClick: ticket ? 'status' : entry.url.startsWith('file:') ? 'openCard' : undefined,
+    onClick: activeTicket ? 'status' : boardTicket.url.startsWith('file:') ? 'openCard' : undefined,
   };
 }
 

@@ -32,7 +32,7 @@ const dragAndDrop: vscode.TreeDragAndDropController<Row> = {
 export function createBoardView(workspace: Workspace, boards: Boards): vscode.Disposable {
   const tree = new Tree('tflo.board', { canSelectMany: true, dragAndDropController: dragAndDrop });
   let selectedKeys = new Set<string>();
-  const readable = (folder: Folder) => {
+  const readableBoard = (folder: Folder) => {
     const board = boards.of(folder);
     return failed(board) ? undefined : board;
   };
@@ -40,29 +40,29 @@ export function createBoardView(workspace: Workspace, boards: Boards): vscode.Di
   function render(): void {
     const { projects } = workspace;
     const rows = rowsByFolder(projects, (folder) => {
-      const board = readable(folder);
+      const board = readableBoard(folder);
       return board
-        ? boardRows(folder.path, board, folder.tickets, (list) => boards.pagesOf(folder.path, list))
+        ? boardRows(folder.path, board, folder.tickets, (list) => boards.pagesShown(folder.path, list))
         : [];
     });
     const notes = notesByFolder(projects, (folder) => boardNotes(boards.of(folder)));
     tree.show(rows, notes);
-    const [only] = projects.length === 1 ? projects.map(readable) : [];
-    tree.view.description = only && sanitizeLine(only.name, 60);
+    const [onlyBoard] = projects.length === 1 ? projects.map(readableBoard) : [];
+    tree.view.description = onlyBoard && sanitizeLine(onlyBoard.name, 60);
     updateSelection();
   }
 
   /** A ticket stays selected when it moves or starts, and different commands then apply to it. */
   function updateSelection(): void {
-    const rows = tree.rowsWith(selectedKeys).filter(isTicket);
+    const rows = tree.rowsWithKeys(selectedKeys).filter(isTicket);
     boards.selection = rows.flatMap(({ target }) => target ?? []);
     const selectedTags = new Set(rows.flatMap(({ tags }) => tags ?? []));
     for (const tag of selectionTags) setContextKey(`selection.${tag}`, selectedTags.has(tag));
   }
 
-  boards.setWatched(tree.view.visible);
+  boards.setViewVisible(tree.view.visible);
   return vscode.Disposable.from(
-    tree.view.onDidChangeVisibility(({ visible }) => boards.setWatched(visible)),
+    tree.view.onDidChangeVisibility(({ visible }) => boards.setViewVisible(visible)),
     tree.view.onDidChangeSelection(({ selection }) => {
       selectedKeys = new Set(selection.map(({ key }) => key));
       updateSelection();

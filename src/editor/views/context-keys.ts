@@ -10,12 +10,12 @@ import { coalesce } from '../workspace/coalesce.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 
-const current = new Map<string, unknown>();
+const sentValues = new Map<string, unknown>();
 
 /** `key` is without `tflo.`. Only a change is sent to the window. */
 export function setContextKey(key: string, value: unknown): void {
-  if (current.get(key) !== value) void vscode.commands.executeCommand('setContext', `tflo.${key}`, value);
-  current.set(key, value);
+  if (sentValues.get(key) !== value) void vscode.commands.executeCommand('setContext', `tflo.${key}`, value);
+  sentValues.set(key, value);
 }
 
 export function keepContextKeys(workspace: Workspace): vscode.Disposable {
@@ -45,7 +45,7 @@ const recheckMs = 3000;
 /** Sets `tflo.missing` to the first thing that keeps tflo from working. package.json has a welcome text for each. */
 export function watchPrerequisites(workspace: Workspace, boards: Boards, log: Log): vscode.Disposable {
   /** The folders that have every prerequisite, with the agent settings that were checked. */
-  const ready = new WeakMap<Folder, string>();
+  const readyFolders = new WeakMap<Folder, string>();
   let timer: NodeJS.Timeout | undefined;
   let isDisposed = false;
 
@@ -54,13 +54,14 @@ export function watchPrerequisites(workspace: Workspace, boards: Boards, log: Lo
     if (settingsProblem) return 'settings';
     if (!project) return undefined;
     const agent = JSON.stringify(project.settings.agent);
-    const lack = ready.get(folder) === agent ? undefined : await findMissingPrerequisite(project);
-    if (!lack) ready.set(folder, agent);
-    if (lack && lack !== 'agent') return lack;
+    const missingPrerequisite =
+      readyFolders.get(folder) === agent ? undefined : await findMissingPrerequisite(project);
+    if (!missingPrerequisite) readyFolders.set(folder, agent);
+    if (missingPrerequisite && missingPrerequisite !== 'agent') return missingPrerequisite;
     // Set Up asks for the board and the agent.
     if (!usesTflo) return undefined;
     const board = boards.of(folder);
-    return failed(board) && !isTransient(board) ? 'board' : lack;
+    return failed(board) && !isTransient(board) ? 'board' : missingPrerequisite;
   }
 
   const update = coalesce(

@@ -23,10 +23,11 @@ export function changeRows({ kind, worktree, outcome }: TicketView, change?: Res
   const hasBegun = outcome
     ? outcome.kind !== 'given-back' && outcome.kind !== 'not-claimed'
     : worktree !== null;
+  // `dispatch` is a job of the conductor that only posts a comment.
   if (kind === 'dispatch' || !hasBegun) return [];
   const files = change && !failed(change) ? change.files : [];
   const note = (label: string, icon: string): Row[] => [{ key: 'note', label, icon: [icon] }];
-  const rest =
+  const overflowNote =
     files.length > maxFiles
       ? note(`${plural(files.length - maxFiles, 'more file')} not shown`, 'ellipsis')
       : [];
@@ -36,7 +37,7 @@ export function changeRows({ kind, worktree, outcome }: TicketView, change?: Res
       ? note(failureText(change), 'warning')
       : files.length === 0
         ? note('Nothing differs from the base', 'info')
-        : [...files.slice(0, maxFiles).map(fileRow), ...rest];
+        : [...files.slice(0, maxFiles).map(fileRow), ...overflowNote];
   const description = files.length > 0 ? `${files.length} · ${lineCounts(files)}` : '';
   const label = 'Changed files';
   return [{ key: changesKey, label, description, icon: ['diff-multiple'], isCollapsed: true, children }];
@@ -51,12 +52,12 @@ function fileRow(changed: ChangedFile): Row {
   const { path: file, change, previousPath, isBinary } = changed;
   const { dir, base } = path.posix.parse(file);
   const size = isBinary ? 'binary' : changed.added + changed.removed > 0 && lineCounts([changed]);
-  const what = previousPath === undefined ? change : `renamed from ${previousPath}`;
+  const changeText = previousPath === undefined ? change : `renamed from ${previousPath}`;
   return {
     key: `file/${file}`,
     label: base,
-    description: [dir, change !== 'modified' && what, size].filter(Boolean).join(' · '),
-    tooltip: [file, [what, size].filter(Boolean).join(', ')],
+    description: [dir, change !== 'modified' && changeText, size].filter(Boolean).join(' · '),
+    tooltip: [file, [changeText, size].filter(Boolean).join(', ')],
     icon: icons[change],
     tags: change === 'deleted' || isBinary ? [] : ['openFile'],
     file,

@@ -11,7 +11,7 @@ import type { RunningTickets } from '../tasks.ts';
 import { appliesTo, questionKey } from '../ticket-actions.ts';
 import { stateText } from '../wording.ts';
 import type { Folder } from '../workspace/folder.ts';
-import { conductorOf, keyOf, type Workspace, type WorkspaceTicket } from '../workspace/workspace.ts';
+import { conductorTarget, keyOf, type Workspace, type WorkspaceTicket } from '../workspace/workspace.ts';
 
 interface Announcement {
   /** An announcement with the same key is shown only once. */
@@ -27,34 +27,36 @@ export function announceTickets(workspace: Workspace, runningTickets: RunningTic
 
   return workspace.onDidChange(() => {
     for (const found of workspace.tickets) {
-      const news = question(found) ?? delivery(found) ?? interruption(found, runningTickets);
-      const isNew = news?.key !== shownKeys.get(keyOf(found.target));
-      shownKeys.set(keyOf(found.target), news?.key);
-      if (news && isNew && (!news.isHistory || loadedFolders.has(found.folder))) news.show();
+      const announcement =
+        questionNotice(found) ?? deliveryNotice(found) ?? interruptionNotice(found, runningTickets);
+      const isNew = announcement?.key !== shownKeys.get(keyOf(found.target));
+      shownKeys.set(keyOf(found.target), announcement?.key);
+      if (announcement && isNew && (!announcement.isHistory || loadedFolders.has(found.folder)))
+        announcement.show();
     }
     for (const folder of workspace.folders)
       if (folder.isLoaded && !folder.settingsProblem) loadedFolders.add(folder);
   });
 }
 
-function question({ ticket, target }: WorkspaceTicket): Announcement | undefined {
+function questionNotice({ ticket, target }: WorkspaceTicket): Announcement | undefined {
   const { escalation } = ticket;
   const key = questionKey(ticket);
-  // The conductor ends a job that is stuck, and escalates in its own channel.
+  // The conductor ends a stuck job (kind `dispatch`), and escalates in its own channel.
   if (!escalation || key === undefined || ticket.kind === 'dispatch') return undefined;
-  const { reason, toRead } = escalation;
+  const { reason, toRead: fileToRead } = escalation;
   const option = escalation.options.find(({ recommended }) => recommended);
-  const details = () => runCommand('status', target);
+  const showDetails = () => runCommand('status', target);
   const buttons: Buttons = {};
   // Open the panel too, because the notification disappears at the first click.
-  if (toRead)
+  if (fileToRead)
     buttons['Read and Edit'] = () =>
-      details().then(() => runCommand('openArtifact', target, { name: toRead }));
+      showDetails().then(() => runCommand('openArtifact', target, { name: fileToRead }));
   if (option)
-    buttons[reason === 'unclear' ? 'Explain' : titleOf(option.id)] = () =>
+    buttons[reason === 'unclear' ? 'Explain' : toTitleCase(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
   const text = `${tagOf(ticket.id)} needs ${inEditorWords(describeNeed(escalation, option?.label))}`;
-  return { key, show: () => showMessage('Warning', text, { ...buttons, Details: details }) };
+  return { key, show: () => showMessage('Warning', text, { ...buttons, Details: showDetails }) };
 }
 
 function describeNeed({ reason, question, why }: EscalationView, recommended: string | undefined): string {
@@ -63,10 +65,10 @@ function describeNeed({ reason, question, why }: EscalationView, recommended: st
   return `an answer. ${question}${recommended ? ` Recommended: ${recommended}.` : ''}`;
 }
 
-function delivery({ ticket, target }: WorkspaceTicket): Announcement | undefined {
+function deliveryNotice({ ticket, target }: WorkspaceTicket): Announcement | undefined {
   const { id, kind, title, branch, outcome } = ticket;
   if (outcome?.kind !== 'pull-request' && outcome?.kind !== 'branch') return undefined;
-  // The pull request was announced when it was opened.
+  // A pull request that is reworked, merged or closed was announced when it opened.
   if (ticket.rework || ticket.fate) return undefined;
   const buttons: Buttons = {};
   if (appliesTo.openPullRequest(ticket))
@@ -83,7 +85,7 @@ function delivery({ ticket, target }: WorkspaceTicket): Announcement | undefined
   return { key, isHistory: true, show: () => showMessage('Information', text, buttons) };
 }
 
-function interruption(
+function interruptionNotice(
   { ticket, target, folder }: WorkspaceTicket,
   runningTickets: RunningTickets,
 ): Announcement | undefined {
@@ -103,22 +105,22 @@ function interruption(
 }
 
 /** `take-over` gives `Take Over`. */
-function titleOf(id: string): string {
+function toTitleCase(id: string): string {
   return id.replaceAll('-', ' ').replace(/\b\w/g, (letter) => letter.toUpperCase());
 }
 
 /** Announces the conductor's escalations, whichever process runs it, and offers to restart it after a reload. */
 export function watchConductors(workspace: Workspace, runningTickets: RunningTickets): vscode.Disposable {
-  const known = new WeakMap<Folder, Set<string>>();
+  const seenByFolder = new WeakMap<Folder, Set<string>>();
 
-  /** Older escalations than this window are skipped, because a channel does not record which were dealt with. */
+  /** Escalations from before this window opened are skipped, as a channel does not record which were handled. */
   function announceEscalations(folder: Folder): void {
-    const before = known.get(folder);
-    const now = new Set<string>();
+    const seenBefore = seenByFolder.get(folder);
+    const seenNow = new Set<string>();
     for (const channel of channels) {
       const all = folder.conductor.messagesIn(channel).filter(({ isEscalation }) => isEscalation);
-      for (const { key } of all) now.add(`${channel} ${key}`);
-      const added = all.filter(({ key }) => before?.has(`${channel} ${key}`) === false);
+      for (const { key } of all) seenNow.add(`${channel} ${key}`);
+      const added = all.filter(({ key }) => seenBefore?.has(`${channel} ${key}`) === false);
       // Show only the first, because the later ones often follow from it.
       const [first] = added;
       if (!first) continue;
@@ -127,12 +129,12 @@ export function watchConductors(workspace: Workspace, runningTickets: RunningTic
         Details: () => runCommand('showChannels', { folder: folder.path, channel }),
       });
     }
-    known.set(folder, now);
+    seenByFolder.set(folder, seenNow);
   }
 
   function offerRestart({ conductor, path, name }: Folder): void {
     // Just after a reload, the window that closed may still be stopping its conductor.
-    if (conductor.state !== 'off' || !runningTickets.takeIfRunningAtClose(conductorOf(path))) return;
+    if (conductor.state !== 'off' || !runningTickets.takeIfRunningAtClose(conductorTarget(path))) return;
     showMessage('Information', `The conductor of ${name} stopped when the window closed.`, {
       Conduct: () => runCommand('conduct', { folder: path }),
     });

@@ -17,41 +17,46 @@ const maxMessageLength = 1000;
 const lastColumn = 10_000;
 
 /** A finding that names no file, such as a failing test suite, is attached to the proof's file. */
-export function problemsAt(root: string, proof: string, source: string, findings: FindingView[]): Problem[] {
+export function toProblems(
+  root: string,
+  proofFile: string,
+  source: string,
+  findings: FindingView[],
+): Problem[] {
   return findings.map(({ file, ...rest }) => ({
     ...rest,
     source,
-    file: file === undefined ? proof : path.join(root, file),
+    file: file === undefined ? proofFile : path.join(root, file),
   }));
 }
 
-export function showProblems(workspace: Workspace, proofs: Proofs): vscode.Disposable {
+export function showProblems(workspace: Workspace, proveFindings: ProveFindings): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection('tflo');
-  let shown = '[]';
+  let shownJson = '[]';
 
   function render(): void {
-    const proven = workspace.projects.flatMap((folder) => proofs.problemsIn(folder.path));
-    const problems = [...workspace.tickets.flatMap(problemsOf), ...proven];
-    if (JSON.stringify(problems) === shown) return;
-    shown = JSON.stringify(problems);
+    const fromProve = workspace.projects.flatMap((folder) => proveFindings.problemsIn(folder.path));
+    const problems = [...workspace.tickets.flatMap(problemsOf), ...fromProve];
+    if (JSON.stringify(problems) === shownJson) return;
+    shownJson = JSON.stringify(problems);
     collection.clear();
     collection.set(problems.map((problem) => [vscode.Uri.file(problem.file), [diagnosticOf(problem)]]));
   }
 
-  return vscode.Disposable.from(workspace.onDidChange(render), proofs.onDidChange(render), collection);
+  return vscode.Disposable.from(workspace.onDidChange(render), proveFindings.onDidChange(render), collection);
 }
 
 function problemsOf({ folder, ticket }: WorkspaceTicket): Problem[] {
   const { project, gateReports } = folder;
   const report = gateReports.of(ticket, ticket.gateRuns.at(-1));
   const root = project && worktreeTop(project, ticket);
-  return root && report ? problemsAt(root, report.proof, `tflo ${tagOf(ticket.id)}`, report.findings) : [];
+  return root && report ? toProblems(root, report.proof, `tflo ${tagOf(ticket.id)}`, report.findings) : [];
 }
 
 function diagnosticOf({ rule, blocking, message, line, source }: Problem): vscode.Diagnostic {
   const { Error, Warning } = vscode.DiagnosticSeverity;
-  const at = Math.max(Math.trunc(Number(line)) || 1, 1) - 1;
-  const range = new vscode.Range(at, 0, at, lastColumn);
+  const lineIndex = Math.max(Math.trunc(Number(line)) || 1, 1) - 1;
+  const range = new vscode.Range(lineIndex, 0, lineIndex, lastColumn);
   const text = sanitizeLine(message, maxMessageLength) || rule;
   const diagnostic = new vscode.Diagnostic(range, text, blocking ? Error : Warning);
   return Object.assign(diagnostic, { source, code: sanitizeLine(rule) });
@@ -68,52 +73,58 @@ const storageKey = 'proofs';
 const pollMs = 2000;
 
 /** Remembers what Prove last found in each folder. A finding is dropped when its file or the checkout's HEAD changes. */
-export class Proofs implements vscode.Disposable {
+export class ProveFindings implements vscode.Disposable {
   readonly #changes = new vscode.EventEmitter<void>();
   readonly onDidChange = this.#changes.event;
-  #found: StoredFinding[];
+  #findings: StoredFinding[];
   #timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly storage: vscode.Memento) {
-    this.#found = vscode.workspace.isTrusted ? storage.get<StoredFinding[]>(storageKey, []) : [];
-    void this.#check();
+    this.#findings = vscode.workspace.isTrusted ? storage.get<StoredFinding[]>(storageKey, []) : [];
+    void this.#dropOutdated();
   }
 
   problemsIn(folder: string): Problem[] {
-    return this.#found.filter((each) => each.folder === folder).map(({ problem }) => problem);
+    return this.#findings.filter((each) => each.folder === folder).map(({ problem }) => problem);
   }
 
   /** `root` is the top of the checkout. */
   async keep(folder: string, root: string, problems: Problem[]): Promise<void> {
     const stamped = async (file: string): Promise<[string, string]> => [file, await stampOf(file)];
-    const head = await Promise.all((await headFiles(root)).map(stamped));
+    const headStamps = await Promise.all((await headFiles(root)).map(stamped));
     const found = await Promise.all(
-      problems.map(async (problem) => ({ folder, problem, stamps: [...head, await stamped(problem.file)] })),
+      problems.map(async (problem) => ({
+        folder,
+        problem,
+        stamps: [...headStamps, await stamped(problem.file)],
+      })),
     );
-    this.#store([...this.#found.filter((each) => each.folder !== folder), ...found]);
-    await this.#check();
+    this.#store([...this.#findings.filter((each) => each.folder !== folder), ...found]);
+    await this.#dropOutdated();
   }
 
-  async #check(): Promise<void> {
-    const checked = this.#found;
+  async #dropOutdated(): Promise<void> {
+    const checked = this.#findings;
     const files = new Set(checked.flatMap(({ stamps }) => stamps.map(([file]) => file)));
-    const now = new Map(
+    const currentStamps = new Map(
       await Promise.all([...files].map(async (file) => [file, await stampOf(file)] as const)),
     );
-    const outdated = checked.filter(({ stamps }) => stamps.some(([file, stamp]) => now.get(file) !== stamp));
-    if (outdated.length > 0) this.#store(this.#found.filter((each) => !outdated.includes(each)));
+    const outdated = checked.filter(({ stamps }) =>
+      stamps.some(([file, stamp]) => currentStamps.get(file) !== stamp),
+    );
+    if (outdated.length > 0) this.#store(this.#findings.filter((each) => !outdated.includes(each)));
     clearTimeout(this.#timer);
-    if (this.#found.length > 0) this.#timer = setTimeout(() => void this.#check(), pollMs);
+    if (this.#findings.length > 0) this.#timer = setTimeout(() => void this.#dropOutdated(), pollMs);
   }
 
   #store(found: StoredFinding[]): void {
-    this.#found = found;
+    this.#findings = found;
     void this.storage.update(storageKey, found);
     this.#changes.fire();
   }
 
   dispose(): void {
-    this.#found = [];
+    this.#findings = [];
     clearTimeout(this.#timer);
     this.#changes.dispose();
   }

@@ -1,7 +1,7 @@
 // The Pull requests view. It shows the conductor's last pass, and never calls the forge by itself.
 import * as vscode from 'vscode';
 import { hasForge } from '../../api/queries.ts';
-import { ageOf, oldSettingsNote, problemsIn, stateSentences } from '../conductor-wording.ts';
+import { ageOf, oldSettingsNote, problemTexts, stateSentences } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
 import type { Folder } from '../workspace/folder.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -49,14 +49,14 @@ export function createPullsView(workspace: Workspace, log: Log): vscode.Disposab
   );
 }
 
-/** Any note hides the welcome content, so an empty view has one only when something is wrong. */
+/** Any note hides the view's welcome text from package.json, so an empty view has one only when something is wrong. */
 function notesOf(folder: Folder, hasRows: boolean): string[] {
   const { pass, state } = folder.conductor;
   const summary = [pass && `Read ${ageOf(pass.at)}.`, stateSentences[state]].filter(Boolean).join(' ');
   const notes = [
     hasRows && summary,
     oldSettingsNote(folder),
-    ...(pass ? problemsIn(pass) : []).slice(0, maxProblems),
+    ...(pass ? problemTexts(pass) : []).slice(0, maxProblems),
   ];
   return notes.flatMap((note) => note || []);
 }

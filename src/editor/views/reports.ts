@@ -15,7 +15,7 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   readonly #changes = new vscode.EventEmitter<vscode.Uri>();
   readonly onDidChange = this.#changes.event;
   readonly #texts = new Map<string, string>();
-  readonly #parts = vscode.Disposable.from(
+  readonly #disposables = vscode.Disposable.from(
     vscode.workspace.registerTextDocumentContentProvider(scheme, this),
     this.#changes,
   );
@@ -36,7 +36,7 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   }
 
   dispose(): void {
-    this.#parts.dispose();
+    this.#disposables.dispose();
   }
 }
 

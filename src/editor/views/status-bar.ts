@@ -21,11 +21,11 @@ export function createStatusBar(workspace: Workspace): vscode.Disposable {
     const active = workspace.tickets.map(({ ticket }) => ticket).filter(isActive);
     const escalated = active.filter(appliesTo.answer);
     const mostUrgent = escalated[0] ?? active.find(appliesTo.pause) ?? active[0];
-    const several = `${active.length} tickets${escalated.length > 0 ? `, ${escalated.length} escalated` : ''}`;
+    const countsText = `${active.length} tickets${escalated.length > 0 ? `, ${escalated.length} escalated` : ''}`;
     const words = !mostUrgent
       ? 'tflo idle'
       : active.length > 1
-        ? several
+        ? countsText
         : `${tagOf(mostUrgent.id)} ${stateText(mostUrgent)}`;
     const lines = active.map((ticket) => `${sanitizeLine(nameOf(ticket), 80)}: ${stateText(ticket)}`);
 
@@ -67,8 +67,8 @@ export function createConductorBar(workspace: Workspace): vscode.Disposable {
 
 function conductorLines(folder: Folder): string[] {
   const { state, pass } = folder.conductor;
-  const last = state !== 'off' && pass && `Last read at ${timeText(pass.at)}.`;
-  return [stateSentences[state], describeSettings(folder), oldSettingsNote(folder), last].flatMap(
+  const lastReadText = state !== 'off' && pass && `Last read at ${timeText(pass.at)}.`;
+  return [stateSentences[state], describeSettings(folder), oldSettingsNote(folder), lastReadText].flatMap(
     (line) => line || [],
   );
 }

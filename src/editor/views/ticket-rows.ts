@@ -1,4 +1,5 @@
 // Builds a ticket's row in the Tickets view, and below it the rows of its phases, steps and gate runs.
+// The kind `dispatch` is a job of the conductor, and `fate` says whether a pull request was merged or closed.
 import type { Change } from '../../api/use-cases/changes.ts';
 import type { FindingView, GateReport } from '../../api/use-cases/findings.ts';
 import type { Result } from '../../model/failure.ts';
@@ -23,7 +24,7 @@ export function ticketRow(
 ): Row {
   const key = ticketKey(target);
   const spent = spentText({ ...ticket, status: 'done' }, ticket.unreported.includes('usd'));
-  const parts = [
+  const childRows = [
     ...actionRows(ticket),
     ...phaseRows(ticket, reportOf),
     ...changeRows(ticket, change),
@@ -45,7 +46,7 @@ export function ticketRow(
     tags: ['ticket', ...actionsFor(ticket)],
     onClick: 'status',
     isCollapsed: !isActive(ticket) || ticket.kind === 'dispatch',
-    children: nestUnder(key, target, parts),
+    children: nestUnder(key, target, childRows),
   };
 }
 
@@ -127,7 +128,7 @@ function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
   const { steps, gateRuns } = ticket;
   return phasesOf(ticket).map((each) => {
     const { phase, label } = each;
-    const own = steps.filter((step) => step.phase === phase);
+    const phaseSteps = steps.filter((step) => step.phase === phase);
     const gates = phase === 'verifying' ? gateRows(ticket, reportOf) : [];
     const gateTimes = phase === 'verifying' ? gateRuns.map((run) => reportOf(run)?.spentMs ?? 0) : [];
     const [state, icon] = describePhase(ticket, each);
@@ -137,14 +138,14 @@ function phaseRows(ticket: TicketView, reportOf: ReportOf): Row[] {
       key: `phase/${phase}/${isOpen ? 'open' : 'shut'}`,
       isCollapsed: !isOpen,
       label,
-      description: [state, spentIn(own, gateTimes)].filter(Boolean).join(' · '),
+      description: [state, totalSpentText(phaseSteps, gateTimes)].filter(Boolean).join(' · '),
       icon,
-      children: [...gates, ...own.map((step) => stepRow(ticket, step))],
+      children: [...gates, ...phaseSteps.map((step) => stepRow(ticket, step))],
     };
   });
 }
 
-function spentIn(steps: StepView[], otherTimesMs: number[] = []): string {
+function totalSpentText(steps: StepView[], otherTimesMs: number[] = []): string {
   const spentMs = [...steps.map((step) => step.spentMs), ...otherTimesMs].reduce((sum, ms) => sum + ms, 0);
   const usage = steps.reduce((sum, step) => addUsage(sum, step.usage), {});
   return spentText({ status: 'done', spentMs, usage });
@@ -159,8 +160,9 @@ function describePhase(ticket: TicketView, { phase, progress }: PhaseView): [str
   if (progress !== 'here') return ['', progress === 'done' ? stepIcons.done : stepIcons.waiting];
   if (condition === 'escalated') return ['waits for you', askingIcon];
   if (condition === 'ended') return ['given up', stepIcons.skipped];
-  const round = phase !== 'pr-ready' && ticket.kind !== 'dispatch' && `attempt ${attempt}/${maxAttempts}`;
-  const words = [condition.replace('-', ' '), round].filter(Boolean).join(' · ');
+  const attemptText =
+    phase !== 'pr-ready' && ticket.kind !== 'dispatch' && `attempt ${attempt}/${maxAttempts}`;
+  const words = [condition.replace('-', ' '), attemptText].filter(Boolean).join(' · ');
   return [
     words,
     condition === 'running' ? ['circle-large-filled', 'progressBar.background'] : [iconOf(ticket)],
@@ -176,7 +178,7 @@ function stepRow(ticket: TicketView, step: StepView): Row {
     description: [isAsking ? 'waits for you' : spentText(step), artifact].filter(Boolean).join(' · '),
     tooltip: [
       `${step.label}: ${step.status}`,
-      spentIn([step]) || undefined,
+      totalSpentText([step]) || undefined,
       step.summary,
       artifact && `A click opens ${artifact}.`,
     ],
@@ -187,13 +189,13 @@ function stepRow(ticket: TicketView, step: StepView): Row {
 
 function gateRows({ gateRuns, phase, condition }: TicketView, reportOf: ReportOf): Row[] {
   const rows = gateRuns.map((each): Row => {
-    const { run, commit, pass, findings } = each;
+    const { run: gateRunNumber, commit, pass, findings } = each;
     const report = reportOf(each);
     const verdict = pass ? 'passed' : 'failed';
     return {
-      key: `gate/${run}`,
-      label: `Gate ${run}`,
-      description: [verdict, spentIn([], [report?.spentMs ?? 0]), findings.join(' ')]
+      key: `gate/${gateRunNumber}`,
+      label: `Gate ${gateRunNumber}`,
+      description: [verdict, totalSpentText([], [report?.spentMs ?? 0]), findings.join(' ')]
         .filter(Boolean)
         .join(' · '),
       tooltip: [`Commit ${shortId(commit)} ${verdict}`, ...findings],
@@ -207,12 +209,15 @@ function gateRows({ gateRuns, phase, condition }: TicketView, reportOf: ReportOf
   });
   if (phase !== 'verifying' && phase !== 'implementing') return rows;
   const status = phase === 'verifying' && condition === 'running' ? 'running' : 'waiting';
-  const run = (gateRuns.at(-1)?.run ?? 0) + 1;
+  const gateRunNumber = (gateRuns.at(-1)?.run ?? 0) + 1;
   const description = status === 'running' ? status : '';
-  return [...rows, { key: 'gate/next', label: `Gate ${run}`, description, icon: stepIcons[status] }];
+  return [
+    ...rows,
+    { key: 'gate/next', label: `Gate ${gateRunNumber}`, description, icon: stepIcons[status] },
+  ];
 }
 
-function findingRow(finding: FindingView, index: number, opens: boolean): Row {
+function findingRow(finding: FindingView, index: number, opensFile: boolean): Row {
   const { rule, blocking, message, file, line } = finding;
   return {
     key: String(index),
@@ -220,7 +225,7 @@ function findingRow(finding: FindingView, index: number, opens: boolean): Row {
     description: rule,
     tooltip: [`${rule}: ${message}`, file && [file, line].filter(Boolean).join(':')],
     icon: blocking ? failedIcon : ['warning', 'editorWarning.foreground'],
-    ...(opens &&
+    ...(opensFile &&
       file !== undefined && { onClick: 'openFile', clickOptions: { file, line: String(line ?? 1) } }),
   };
 }

@@ -16,12 +16,12 @@ import { notesByFolder, rowsByFolder, Tree } from './tree.ts';
 export function createTicketsView(workspace: Workspace, log: Log): vscode.Disposable {
   const tree = new Tree('tflo.tickets', { showCollapseAll: true });
   /** Whether each row that the user has toggled is expanded. */
-  const toggled = new Map<string, boolean>();
+  const expandedByKey = new Map<string, boolean>();
   const showsChanges = ({ target }: WorkspaceTicket) =>
     tree.view.visible &&
-    toggled.get(`${ticketKey(target)}/${changesKey}`) === true &&
-    [target.folder, ticketKey(target)].every((key) => toggled.get(key) !== false);
-  const changes = new Changes(() => workspace.tickets.filter(showsChanges), render, log);
+    expandedByKey.get(`${ticketKey(target)}/${changesKey}`) === true &&
+    [target.folder, ticketKey(target)].every((key) => expandedByKey.get(key) !== false);
+  const changes = new ChangedFilesCache(() => workspace.tickets.filter(showsChanges), render, log);
 
   function render(): void {
     const { projects, tickets } = workspace;
@@ -37,7 +37,7 @@ export function createTicketsView(workspace: Workspace, log: Log): vscode.Dispos
   }
 
   function toggle(key: string, isOpen: boolean): void {
-    toggled.set(key, isOpen);
+    expandedByKey.set(key, isOpen);
     void changes.refresh();
   }
 
@@ -56,7 +56,7 @@ export function createTicketsView(workspace: Workspace, log: Log): vscode.Dispos
 const pollMs = 3000;
 
 /** Caches the changed files of each ticket whose "Changed files" row is expanded. git runs for no other ticket. */
-class Changes {
+class ChangedFilesCache {
   #cache = new Map<string, { revision: string; atMs: number; change: Result<Change> }>();
   #timer: NodeJS.Timeout | undefined;
   #isDisposed = false;

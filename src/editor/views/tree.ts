@@ -35,7 +35,7 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
   readonly onDidChangeTreeData = this.#changes.event;
   readonly view: vscode.TreeView<Row>;
   #rows: Row[] = [];
-  #shown = '[]';
+  #rowsJson = '[]';
 
   constructor(id: string, options: Partial<vscode.TreeViewOptions<Row>> = {}) {
     this.view = vscode.window.createTreeView(id, { ...options, treeDataProvider: this });
@@ -46,18 +46,18 @@ export class Tree implements vscode.TreeDataProvider<Row>, vscode.Disposable {
     // One long path or URL would widen every line, so it gets zero-width spaces to break at.
     this.view.message =
       sanitizeLines([notes.join('\n\n')]).replace(/\S{24}(?=\S)/gu, '$&\u200B') || undefined;
-    const shown = JSON.stringify(rows);
+    const rowsJson = JSON.stringify(rows);
     // Refreshing the tree closes any open tooltip, so it is skipped when nothing has changed.
-    if (shown === this.#shown) return;
-    [this.#rows, this.#shown] = [rows, shown];
+    if (rowsJson === this.#rowsJson) return;
+    [this.#rows, this.#rowsJson] = [rows, rowsJson];
     this.#changes.fire(undefined);
   }
 
   /** Finds the current rows that have these keys, from the top down. */
-  rowsWith(keys: ReadonlySet<string>, among = this.#rows): Row[] {
+  rowsWithKeys(keys: ReadonlySet<string>, among = this.#rows): Row[] {
     return among.flatMap((row) => [
       ...(keys.has(row.key) ? [row] : []),
-      ...this.rowsWith(keys, row.children ?? []),
+      ...this.rowsWithKeys(keys, row.children ?? []),
     ]);
   }
 

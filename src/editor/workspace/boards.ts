@@ -16,8 +16,8 @@ const retryMs = 30_000;
 
 interface CachedBoard {
   board?: Result<BoardView>;
-  /** The folder's revision and the time when the board was last requested. */
-  requested?: { revision: string; atMs: number };
+  /** The `boardFingerprint` and the time when the board was last requested. */
+  requested?: { fingerprint: string; atMs: number };
   read: () => Promise<void>;
   retry?: NodeJS.Timeout;
 }
@@ -27,8 +27,8 @@ export class Boards implements vscode.Disposable {
   readonly onDidChange = this.#changes.event;
   readonly #cached = new WeakMap<Folder, CachedBoard>();
   readonly #listeners: vscode.Disposable;
-  readonly #pages = new Map<string, number>();
-  #isWatched = false;
+  readonly #pagesShown = new Map<string, number>();
+  #isViewVisible = false;
   /** The tickets that are selected in the Board view. */
   selection: Partial<Target>[] = [];
 
@@ -50,17 +50,17 @@ export class Boards implements vscode.Disposable {
     return folder.settingsProblem ?? this.#cached.get(folder)?.board;
   }
 
-  pagesOf(folder: string, list: string): number {
-    return this.#pages.get(keyOf({ folder, id: list })) ?? 1;
+  pagesShown(folder: string, list: string): number {
+    return this.#pagesShown.get(keyOf({ folder, id: list })) ?? 1;
   }
 
   showMore(folder: string, list: string): void {
-    this.#pages.set(keyOf({ folder, id: list }), this.pagesOf(folder, list) + 1);
+    this.#pagesShown.set(keyOf({ folder, id: list }), this.pagesShown(folder, list) + 1);
     this.#changes.fire();
   }
 
-  setWatched(isWatched: boolean): void {
-    this.#isWatched = isWatched;
+  setViewVisible(isViewVisible: boolean): void {
+    this.#isViewVisible = isViewVisible;
     void this.#readChanged(maxAgeMs);
   }
 
@@ -71,13 +71,13 @@ export class Boards implements vscode.Disposable {
   }
 
   async #readChanged(maxCacheAgeMs: number): Promise<void> {
-    if (!this.#isWatched) return;
+    if (!this.#isViewVisible) return;
     const reads = this.workspace.projects.map(async (folder) => {
       const cached = this.#cacheFor(folder);
-      const revision = revisionOf(folder);
-      if (cached.requested?.revision === revision && Date.now() - cached.requested.atMs < maxCacheAgeMs)
+      const fingerprint = boardFingerprint(folder);
+      if (cached.requested?.fingerprint === fingerprint && Date.now() - cached.requested.atMs < maxCacheAgeMs)
         return;
-      cached.requested = { revision, atMs: Date.now() };
+      cached.requested = { fingerprint, atMs: Date.now() };
       await cached.read();
     });
     await Promise.all(reads);
@@ -113,7 +113,7 @@ export class Boards implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.#isWatched = false;
+    this.#isViewVisible = false;
     this.#listeners.dispose();
     this.#changes.dispose();
   }
@@ -121,9 +121,11 @@ export class Boards implements vscode.Disposable {
 
 /**
  * Changes whenever the board may have changed. A ticket moves on the board shortly after its phase changes, so the
- * worktree and the advice, which change later, are included.
+ * worktree and the `next` advice, which change later, are included.
  */
-function revisionOf({ project, boardEdits, tickets }: Folder): string {
-  const moves = tickets.map(({ id, phase, worktree, next }) => JSON.stringify([id, phase, worktree, next]));
-  return JSON.stringify([project?.settings, boardEdits, moves.sort()]);
+function boardFingerprint({ project, boardEditCount, tickets }: Folder): string {
+  const ticketStates = tickets.map(({ id, phase, worktree, next }) =>
+    JSON.stringify([id, phase, worktree, next]),
+  );
+  return JSON.stringify([project?.settings, boardEditCount, ticketStates.sort()]);
 }

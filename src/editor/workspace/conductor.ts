@@ -1,4 +1,4 @@
-// The state of one project's conductor: what any process last saved, and the run in this window if there is one.
+// The state of one project's conductor: what any process last saved, and whether it runs in this window.
 import { readSavedConductor } from '../../api/queries.ts';
 import type { Channel, PostedMessage } from '../../model/channels.ts';
 import type { ConductorView, PassView } from '../../model/conductor-views.ts';
@@ -11,7 +11,7 @@ export class Conductor {
   saved: ConductorView | undefined;
   /** This window's last preview of a pass. It is not saved in a project where the conductor has never run. */
   previewed: PassView | undefined;
-  /** Set while this window conducts. `settings` are those that the run began with. */
+  /** Set while this window conducts. `settings` are those that the conductor started with. */
   own: { controller: AbortController; settings: Settings | undefined } | undefined;
   /** Whether git's remote is a forge. This is checked only once the Pull requests view is shown. */
   isForgeFound: boolean | undefined;

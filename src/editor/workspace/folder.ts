@@ -19,21 +19,21 @@ const reportKey = ({ id }: TicketView, { run, commit }: GateRun) => `${id}/${run
 
 /** Caches the report of each gate run. A report never changes, so it is read once. */
 class GateReports {
-  #known = new Map<string, GateReport>();
+  #reports = new Map<string, GateReport>();
 
   of(ticket: TicketView, run: GateRun | undefined): GateReport | undefined {
-    return run && this.#known.get(reportKey(ticket, run));
+    return run && this.#reports.get(reportKey(ticket, run));
   }
 
   async read(tickets: TicketView[]): Promise<void> {
-    const known = new Map<string, GateReport>();
+    const reports = new Map<string, GateReport>();
     for (const ticket of tickets) {
       for (const run of ticket.gateRuns) {
         const report = this.of(ticket, run) ?? (await readReport(ticket, run));
-        if (report) known.set(reportKey(ticket, run), report);
+        if (report) reports.set(reportKey(ticket, run), report);
       }
     }
-    this.#known = known;
+    this.#reports = reports;
   }
 }
 
@@ -58,7 +58,7 @@ export class Folder implements vscode.Disposable {
   /** Whether there is an interrupted loop that Resume would continue. */
   hasLoopToResume = false;
   /** Counts the changes to the local board's files. */
-  boardEdits = 0;
+  boardEditCount = 0;
   readonly conductor = new Conductor();
   readonly gateReports = new GateReports();
   readonly refresh = coalesce(
@@ -120,19 +120,19 @@ export class Folder implements vscode.Disposable {
   }
 
   #watch(): void {
-    // A watcher does not follow the links in `memory.dir`, so it is given the folder that they lead to.
-    const memory = this.project && (this.project.layout.dataFolder?.data ?? this.project.layout.dir);
-    const key = JSON.stringify([this.path, memory]);
+    // A watcher does not follow the links that the `memory.dir` setting names, so it gets the real data folder.
+    const dataDir = this.project && (this.project.layout.dataFolder?.data ?? this.project.layout.dir);
+    const key = JSON.stringify([this.path, dataDir]);
     if (key === this.#watched?.key) return;
     this.#watched?.watchers.dispose();
     const refresh = () => void this.refresh();
     const watchers = [
       watch(this.path, 'tflo.json', refresh),
       watch(this.path, '{tickets,tickets/*}', () => {
-        this.boardEdits++;
+        this.boardEditCount++;
         refresh();
       }),
-      ...(memory ? [watch(memory, watchedFiles, refresh)] : []),
+      ...(dataDir ? [watch(dataDir, watchedFiles, refresh)] : []),
     ];
     this.#watched = { key, watchers: vscode.Disposable.from(...watchers) };
   }

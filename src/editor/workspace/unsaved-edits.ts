@@ -23,20 +23,20 @@ const refreshMs = 500;
 const staleMs = 15_000;
 const saveTimeoutMs = 10_000;
 
-interface Unsaved {
+interface UnsavedFile {
   /** The path with symbolic links resolved, because a folder may have been opened through one. */
   file: string;
   save: () => Thenable<unknown>;
 }
 
 export class UnsavedEdits implements vscode.Disposable {
-  readonly #ownList: string;
+  readonly #ownListFile: string;
   readonly #listeners: vscode.Disposable;
   #timer: NodeJS.Timeout | undefined;
   #isListed = false;
   #isDisposed = false;
   readonly #refresh = coalesce(
-    () => this.#publish(),
+    () => this.#saveRequestedAndWriteList(),
     (error) => this.log.bug(error),
   );
 
@@ -45,7 +45,7 @@ export class UnsavedEdits implements vscode.Disposable {
     private readonly workspace: Workspace,
     private readonly log: Log,
   ) {
-    this.#ownList = path.join(storage, `${randomUUID()}.list`);
+    this.#ownListFile = path.join(storage, `${randomUUID()}.list`);
     this.#listeners = vscode.Disposable.from(
       vscode.window.tabGroups.onDidChangeTabs(this.#refresh),
       workspace.onDidChange(this.#refresh),
@@ -54,16 +54,16 @@ export class UnsavedEdits implements vscode.Disposable {
 
   /** The unsaved files at or below `paths`. */
   async find(paths: string[]): Promise<string[]> {
-    const here = (await unsavedHere()).map(({ file }) => file);
+    const here = (await unsavedInThisWindow()).map(({ file }) => file);
     const elsewhere = (await this.#otherWindows()).flatMap(({ files }) => files);
-    return within(paths, [...new Set([...here, ...elsewhere])]);
+    return filesWithin(paths, [...new Set([...here, ...elsewhere])]);
   }
 
   /** Returns those of `files` that are still unsaved afterwards. */
   async save(files: string[]): Promise<string[]> {
-    await saveHere(files);
+    await saveInThisWindow(files);
     const asked = (await this.#otherWindows()).filter((other) => other.files.some((f) => files.includes(f)));
-    const requests = asked.map(({ list }) => requestFor(list));
+    const requests = asked.map(({ list }) => saveRequestFile(list));
     for (const request of requests) await writeAtomically(request, JSON.stringify(files), { durable: false });
     // A window learns that a file is no longer dirty only a moment after it was saved.
     const deadline = Date.now() + saveTimeoutMs;
@@ -76,7 +76,7 @@ export class UnsavedEdits implements vscode.Disposable {
     const windows = [];
     for (const name of await listFolder(this.storage)) {
       const list = path.join(this.storage, name);
-      if (list === this.#ownList || !name.endsWith('.list')) continue;
+      if (list === this.#ownListFile || !name.endsWith('.list')) continue;
       const isStale = Date.now() - ((await ifExists(stat(list)))?.mtimeMs ?? Infinity) > staleMs;
       if (isStale) await rm(list, { force: true });
       else windows.push({ list, files: await readPaths(list) });
@@ -84,21 +84,21 @@ export class UnsavedEdits implements vscode.Disposable {
     return windows;
   }
 
-  async #publish(): Promise<void> {
+  async #saveRequestedAndWriteList(): Promise<void> {
     clearTimeout(this.#timer);
     if (this.#isListed) {
-      const requested = await readPaths(requestFor(this.#ownList));
-      if (requested.length > 0) await rm(requestFor(this.#ownList), { force: true });
-      await saveHere(requested);
+      const requested = await readPaths(saveRequestFile(this.#ownListFile));
+      if (requested.length > 0) await rm(saveRequestFile(this.#ownListFile), { force: true });
+      await saveInThisWindow(requested);
     }
-    const unsaved = (await unsavedHere()).map(({ file }) => file);
+    const unsaved = (await unsavedInThisWindow()).map(({ file }) => file);
     const paths = this.workspace.projects.flatMap((folder) => editablePaths(folder, folder.tickets, true));
-    const files = unsaved.length > 0 ? await within(paths, unsaved) : [];
+    const files = unsaved.length > 0 ? await filesWithin(paths, unsaved) : [];
     if (this.#isDisposed) return;
     if (files.length > 0) {
-      await writeAtomically(this.#ownList, JSON.stringify(files), { durable: false });
+      await writeAtomically(this.#ownListFile, JSON.stringify(files), { durable: false });
       this.#timer = setTimeout(() => void this.#refresh(), refreshMs);
-    } else if (this.#isListed) await rm(this.#ownList, { force: true });
+    } else if (this.#isListed) await rm(this.#ownListFile, { force: true });
     this.#isListed = files.length > 0;
   }
 
@@ -106,7 +106,7 @@ export class UnsavedEdits implements vscode.Disposable {
     this.#isDisposed = true;
     this.#listeners.dispose();
     clearTimeout(this.#timer);
-    rmSync(this.#ownList, { force: true });
+    rmSync(this.#ownListFile, { force: true });
   }
 }
 
@@ -128,14 +128,14 @@ export function editablePaths(folder: Folder, tickets: readonly TicketView[], wi
   ].filter((each) => typeof each === 'string');
 }
 
-const requestFor = (list: string) => `${list}.save`;
+const saveRequestFile = (list: string) => `${list}.save`;
 
 async function readPaths(file: string): Promise<string[]> {
   const value = tryParseJson(await readIfExists(file));
   return Array.isArray(value) ? value.map(String) : [];
 }
 
-async function unsavedHere(): Promise<Unsaved[]> {
+async function unsavedInThisWindow(): Promise<UnsavedFile[]> {
   const texts = vscode.workspace.textDocuments
     .filter(({ isDirty }) => isDirty)
     .map((document) => ({ uri: document.uri, save: () => document.save() }));
@@ -153,12 +153,12 @@ async function unsavedHere(): Promise<Unsaved[]> {
   return Promise.all(onDisk.map(async ({ uri, save }) => ({ file: await realPath(uri.fsPath), save })));
 }
 
-async function saveHere(files: string[]): Promise<void> {
+async function saveInThisWindow(files: string[]): Promise<void> {
   if (files.length === 0) return;
-  for (const { file, save } of await unsavedHere()) if (files.includes(file)) await save();
+  for (const { file, save } of await unsavedInThisWindow()) if (files.includes(file)) await save();
 }
 
-async function within(paths: string[], files: string[]): Promise<string[]> {
+async function filesWithin(paths: string[], files: string[]): Promise<string[]> {
   const places = await Promise.all(paths.map(realPath));
   return files.filter((file) => places.some((place) => isInside(place, file)));
 }

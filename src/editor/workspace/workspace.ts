@@ -11,7 +11,7 @@ export interface Target {
 }
 
 /** Stands for a folder's conductor in a set of tickets. No ticket has an empty id. */
-export function conductorOf(folder: string): Target {
+export function conductorTarget(folder: string): Target {
   return { folder, id: '' };
 }
 
@@ -20,13 +20,13 @@ export function keyOf({ folder, id }: Target): string {
 }
 
 /** Reads a command's argument, which may be a ticket's id, a whole or partial target, or a tree row. */
-export function targetOf(given: unknown): Partial<Target> {
-  if (typeof given === 'string' || typeof given === 'number') return { id: String(given) };
-  if (typeof given !== 'object' || given === null) return {};
-  if ('target' in given) return targetOf(given.target);
+export function targetOf(argument: unknown): Partial<Target> {
+  if (typeof argument === 'string' || typeof argument === 'number') return { id: String(argument) };
+  if (typeof argument !== 'object' || argument === null) return {};
+  if ('target' in argument) return targetOf(argument.target);
   return {
-    folder: 'folder' in given && typeof given.folder === 'string' ? given.folder : undefined,
-    id: 'id' in given && typeof given.id === 'string' ? given.id : undefined,
+    folder: 'folder' in argument && typeof argument.folder === 'string' ? argument.folder : undefined,
+    id: 'id' in argument && typeof argument.id === 'string' ? argument.id : undefined,
   };
 }
 

@@ -12,7 +12,7 @@ import {
 import type { Environment } from '../../../model/ports/processes.ts';
 import type { Provider, WithTracker } from '../../../model/provider.ts';
 import type { BoardList } from '../../../model/ticket.ts';
-import { answersFor, type SetupState, type Step } from './steps.ts';
+import { answersFor, type SetupState, type SetupStep } from './steps.ts';
 import { back, type Option, type Wizard } from './wizard.ts';
 
 /** Lists the boards with the existing login, to find out whether Set Up must ask for a new one. */
@@ -26,14 +26,14 @@ export async function tryListingBoards(state: SetupState, { kind, tracker }: Wit
   return undefined;
 }
 
-export function boardSteps({ kind, name, credentials, tracker }: WithTracker): Step[] {
+export function boardSteps({ kind, name, credentials, tracker }: WithTracker): SetupStep[] {
   const { listBoards } = tracker;
   if (!listBoards) return [];
   const isChosen = ({ answers }: SetupState) => answers.tracker === kind;
   const envOf = (state: SetupState) => ({ ...state.project.host.env, ...answersFor(state, kind).secrets });
 
   const secretSteps = (credentials?.secrets ?? []).map(
-    ({ variable, noun, ask, validate }, index, all): Step => ({
+    ({ variable, noun, ask, validate }, index, all): SetupStep => ({
       title: `${name} ${noun}`,
       applies: (state) => isChosen(state) && answersFor(state, kind).needsLogin === true,
       async ask(state) {
@@ -46,8 +46,8 @@ export function boardSteps({ kind, name, credentials, tracker }: WithTracker): S
           value: (isLast ? answers.secrets : envOf(state))?.[variable],
           isSecret: true,
           async check(text) {
-            const flaw = validate?.(text);
-            if (flaw !== undefined || !isLast) return flaw;
+            const problem = validate?.(text);
+            if (problem !== undefined || !isLast) return problem;
             const boards = await listBoards({ ...envOf(state), [variable]: text });
             if (!failed(boards)) return void (answers.boards = boards);
             const orBack = index > 0 ? `, or go back to the ${all[index - 1]?.noun}` : '';
@@ -113,7 +113,7 @@ async function askForLists(
   const answers = answersFor(state, kind);
   const names = { ...(answers.lists ?? project.settings.tracker.lists) };
   for (;;) {
-    wizard.wait("Reading the board's lists…");
+    wizard.showBusy("Reading the board's lists…");
     const lists = await readLists({ ...project, host: { ...project.host, env } }, kind, answers.board ?? '');
     if (failed(lists)) return lists;
     const outcome = await confirmLists(wizard, name, lists, names);
@@ -171,6 +171,8 @@ function describeRole(role: ListRole, lists: BoardList[], names: ListNames): Opt
     const isAmbiguous = lists.some((each) => !failed(findList([each], role, names)));
     return warning(isAmbiguous ? `Several lists could be "${name}"` : `No list is called "${name}"`);
   }
-  const isShared = listRoles.some((other) => other !== role && findList(lists, other, names) === list);
-  return isShared ? warning(`${list.name} is chosen twice`) : { ...row, label: list.name, icon: 'list-flat' };
+  const isChosenTwice = listRoles.some((other) => other !== role && findList(lists, other, names) === list);
+  return isChosenTwice
+    ? warning(`${list.name} is chosen twice`)
+    : { ...row, label: list.name, icon: 'list-flat' };
 }

@@ -7,18 +7,18 @@ import { failed } from '../../../model/failure.ts';
 import { failureText } from '../../advice.ts';
 import { boardSteps, tryListingBoards } from './board.ts';
 import { signInSteps, tryExistingTokens } from './sign-in.ts';
-import type { Answers, SetupState, Step } from './steps.ts';
+import type { Answers, SetupState, SetupStep } from './steps.ts';
 import type { Option } from './wizard.ts';
 
 const maxTitleLength = 200;
 
-const trackerStep: Step = {
+const trackerStep: SetupStep = {
   title: 'Tracker',
   async ask(state) {
-    const { wizard, answers, findings, project } = state;
+    const { wizard, answers, detected, project } = state;
     let problem: string | undefined;
     for (;;) {
-      const current = answers.tracker ?? (findings.proposal.tracker ?? project.settings.tracker).kind;
+      const current = answers.tracker ?? (detected.proposal.tracker ?? project.settings.tracker).kind;
       const options = trackerProviders().map((provider) => ({
         ...provider.tracker.choice,
         value: provider,
@@ -27,16 +27,19 @@ const trackerStep: Step = {
       const chosen = await wizard.pick('Where are the tickets?', options);
       if (failed(chosen)) return chosen;
       answers.tracker = chosen.value.kind;
-      wizard.wait('Looking for a login…');
-      const tried = await Promise.all([tryListingBoards(state, chosen.value), tryExistingTokens(state)]);
-      const failure = tried.find(failed);
+      wizard.showBusy('Looking for a login…');
+      const loginResults = await Promise.all([
+        tryListingBoards(state, chosen.value),
+        tryExistingTokens(state),
+      ]);
+      const failure = loginResults.find(failed);
       if (!failure) return undefined;
       problem = failureText(failure);
     }
   },
 };
 
-const firstTicketStep: Step = {
+const firstTicketStep: SetupStep = {
   title: 'First ticket',
   applies: ({ answers, hasLocalTickets }) =>
     findTracker(answers.tracker)?.tracker.folder !== undefined && !hasLocalTickets,
@@ -54,9 +57,9 @@ const firstTicketStep: Step = {
   },
 };
 
-const agentStep: Step = {
+const agentStep: SetupStep = {
   title: 'Agent',
-  async ask({ wizard, project, findings: { agents, proposal }, answers }) {
+  async ask({ wizard, project, detected: { agents, proposal }, answers }) {
     const configured = (proposal.agent ?? project.settings.agent).kind;
     const options: Option<Answers['agent']>[] = agents.map((kind) => ({
       label: kind === 'manual' ? 'Manual' : knownAgents[kind].name,
@@ -83,58 +86,62 @@ const agentStep: Step = {
   },
 };
 
-function newChecks({ project, findings }: SetupState) {
-  return Object.entries(findings.proposal.checks ?? {}).filter(
+function unconfiguredChecks({ project, detected }: SetupState) {
+  return Object.entries(detected.proposal.checks ?? {}).filter(
     ([name]) => !(name in project.settings.checks),
   );
 }
 
-const checksStep: Step = {
+const checksStep: SetupStep = {
   title: 'Checks',
-  applies: (state) => newChecks(state).length > 0,
+  applies: (state) => unconfiguredChecks(state).length > 0,
   async ask(state) {
     const { wizard, answers } = state;
-    const options = newChecks(state).map(([name, check]) => ({
+    const options = unconfiguredChecks(state).map(([name, check]) => ({
       label: name,
       description: typeof check === 'string' ? check : check.run,
       value: [name, check] as const,
       isCurrent: !answers.checks || name in answers.checks,
     }));
-    const kept = await wizard.tick('Which checks must a change pass?', options);
+    const kept = await wizard.pickMany('Which checks must a change pass?', options);
     return failed(kept) ? kept : { checks: Object.fromEntries(kept) };
   },
 };
 
-const testStep: Step = {
+const testStep: SetupStep = {
   title: 'Tests',
-  applies: ({ findings: { proposal }, answers }) =>
+  applies: ({ detected: { proposal }, answers }) =>
     proposal.checks !== undefined && (answers.checks ?? proposal.checks).test === undefined,
   async ask({ wizard, answers }) {
     const test = await wizard.text({
       prompt: 'Which command runs the tests? Without one, tflo cannot prove a change.',
       placeholder: 'make test',
-      value: answers.test,
+      value: answers.testCommand,
     });
-    return failed(test) ? test : { test };
+    return failed(test) ? test : { testCommand: test };
   },
 };
 
-/** None is ticked at first, so Enter adds none. */
-const personasStep: Step = {
+/** A persona is an agent prompt from the BMAD method that the project has. None is ticked at first. */
+const personasStep: SetupStep = {
   title: 'Personas',
-  applies: ({ findings }) => Object.keys(findings.personas).length > 0,
-  async ask({ wizard, findings, answers }) {
-    const options = Object.entries(findings.personas).map(([role, file]) => ({
+  applies: ({ detected }) => Object.keys(detected.personas).length > 0,
+  async ask({ wizard, detected, answers }) {
+    const options = Object.entries(detected.personas).map(([role, file]) => ({
       label: role,
       description: file,
       value: [role, file] as const,
       isCurrent: answers.personas?.[role] !== undefined,
     }));
-    const ticked = await wizard.tick("Tick each BMAD persona to add to its role's prompt, or none", options);
+    const ticked = await wizard.pickMany(
+      "Tick each BMAD persona to add to its role's prompt, or none",
+      options,
+    );
     return failed(ticked) ? ticked : { personas: Object.fromEntries(ticked) };
   },
 };
 
+/** The questions for the conductor's two on/off settings. */
 const switchQuestions = {
   dispatch: {
     title: 'Starting work',
@@ -150,10 +157,10 @@ const switchQuestions = {
   },
 };
 
-/** Enter alone turns nothing on, and keeps what tflo.json has. */
-const conductorStep: Step = {
+/** It is asked only if tflo.json has no conductor, and Enter alone declines. */
+const conductorStep: SetupStep = {
   title: 'Conductor',
-  applies: ({ findings }) => findings.conductor === undefined,
+  applies: ({ detected }) => detected.conductor === undefined,
   async ask({ wizard, answers }) {
     const chosen = await wizard.pick(
       'Set up the conductor, which carries issues to a merge by their labels?',
@@ -171,7 +178,7 @@ const conductorStep: Step = {
   },
 };
 
-const switchSteps = conductorSwitches.map((key): Step => {
+const switchSteps = conductorSwitches.map((key): SetupStep => {
   const { title, question, no, yes } = switchQuestions[key];
   return {
     title,

@@ -25,11 +25,11 @@ import { steps } from './questions.ts';
 import { answersFor, askSteps, type SetupState } from './steps.ts';
 import { Wizard } from './wizard.ts';
 
-export const setup: Command = async (editor, given) => {
-  const folder = await chooseFolder(editor.workspace, given, { orAny: true });
+export const setup: Command = async (editor, args) => {
+  const folder = await chooseFolder(editor.workspace, args, { orAny: true });
   if (!folder || failed(folder)) return folder;
   const wizard = new Wizard('Set Up tflo');
-  const state = await ask(editor, folder, wizard).finally(() => wizard.hide());
+  const state = await askQuestions(editor, folder, wizard).finally(() => wizard.hide());
   if (failed(state)) return wizard.signal.aborted ? cancelled() : state;
   // The progress is shown in the status bar, because the editor shows only three notifications in quick
   // succession.
@@ -55,14 +55,14 @@ export const setup: Command = async (editor, given) => {
   return choicesOf(state);
 };
 
-async function ask({ hosts }: Editor, folder: Folder, wizard: Wizard): Promise<Result<SetupState>> {
-  wizard.wait('Looking for your agents and checks…');
+async function askQuestions({ hosts }: Editor, folder: Folder, wizard: Wizard): Promise<Result<SetupState>> {
+  wizard.showBusy('Looking for your agents and checks…');
   const project = await hosts.openProject(folder.path, { signal: wizard.signal });
   if (failed(project)) return project;
-  const findings = await detectSetup(project);
-  if (failed(findings)) return findings;
-  const answers = { providers: {}, conductor: findings.conductor };
-  const state = { wizard, project, findings, answers, hasLocalTickets: await hasLocalTickets(project) };
+  const detected = await detectSetup(project);
+  if (failed(detected)) return detected;
+  const answers = { providers: {}, conductor: detected.conductor };
+  const state = { wizard, project, detected, answers, hasLocalTickets: await hasLocalTickets(project) };
   return (await askSteps(steps, state)) ?? state;
 }
 
@@ -80,13 +80,13 @@ async function offerSkills(project: Project): Promise<void> {
 }
 
 function choicesOf(state: SetupState): Choices {
-  const { project, findings, answers } = state;
-  const { tracker: kind = localSource, agent, personas, conductor, test } = answers;
+  const { project, detected, answers } = state;
+  const { tracker: kind = localSource, agent, personas, conductor, testCommand: test } = answers;
   const { board, lists } = answersFor(state, kind);
   const hasNewLists = !isDeepStrictEqual(lists, { ...project.settings.tracker.lists });
   const tracker = board === undefined ? { kind } : { kind, board, ...(hasNewLists && { lists }) };
   const checks = { ...(test && { test }), ...answers.checks };
-  return { ...findings.proposal, tracker, agent, checks, personas, conductor };
+  return { ...detected.proposal, tracker, agent, checks, personas, conductor };
 }
 
 /** Stores the logins, and writes tflo.json, the first ticket and the labels. */
@@ -106,7 +106,7 @@ async function applyAnswers(editor: Editor, state: SetupState) {
   if (failed(ticketFile)) return ticketFile;
   const labels = await createLabels({ ...project, settings: draft.settings }, draft.labels.plan);
   const warnings = [
-    ...state.findings.warnings,
+    ...state.detected.warnings,
     ...Object.values(state.answers.providers).flatMap((each) =>
       each.problem && !each.secrets ? [failureText(each.problem)] : [],
     ),

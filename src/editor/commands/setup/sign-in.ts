@@ -5,10 +5,10 @@ import { providers } from '../../../integrations/providers.ts';
 import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import type { Credentials, Provider, SecretQuestion } from '../../../model/provider.ts';
 import { editorSignIn } from '../../hosts.ts';
-import { answersFor, type SetupState, type Step } from './steps.ts';
+import { answersFor, type SetupState, type SetupStep } from './steps.ts';
 import { back, type Option } from './wizard.ts';
 
-type Method = 'sign-in' | 'paste' | 'later';
+type LoginMethod = 'sign-in' | 'paste' | 'later';
 type SignInProvider = Provider & Pick<Credentials, 'editorAccount'> & { secret: SecretQuestion };
 
 const signInProviders = providers.flatMap((provider): SignInProvider[] => {
@@ -18,18 +18,18 @@ const signInProviders = providers.flatMap((provider): SignInProvider[] => {
 
 /** Tries the provider as tracker and as forge, where the project uses it. `findToken` replaces the editor's token. */
 async function tryProvider(
-  { project, findings, answers }: SetupState,
+  { project, detected, answers }: SetupState,
   { kind }: Provider,
   findToken: () => Promise<string | undefined>,
 ): Promise<Result> {
   const findEditorToken = async (wanted: string) =>
     wanted === kind ? findToken() : project.host.findEditorToken?.(wanted);
-  const trial = { ...project, host: { ...project.host, findEditorToken } };
-  const board = answers.tracker === kind ? await tryTracker(trial, kind) : undefined;
-  if (failed(board)) return board;
-  // Without a forge the trial needs no token, but still finds problems with the remote.
-  const forge = (findings.forge ?? kind) === kind ? await tryForge(trial) : undefined;
-  return failed(forge) ? forge : undefined;
+  const trialProject = { ...project, host: { ...project.host, findEditorToken } };
+  const trackerResult = answers.tracker === kind ? await tryTracker(trialProject, kind) : undefined;
+  if (failed(trackerResult)) return trackerResult;
+  // Without a forge the check needs no token, but still finds problems with the remote.
+  const forgeResult = (detected.forge ?? kind) === kind ? await tryForge(trialProject) : undefined;
+  return failed(forgeResult) ? forgeResult : undefined;
 }
 
 /** Finds out which providers need a login. Returns a problem with the tracker that no login would solve. */
@@ -50,7 +50,7 @@ export async function tryExistingTokens(state: SetupState): Promise<Result> {
   return undefined;
 }
 
-export const signInSteps = signInProviders.map((provider): Step => ({
+export const signInSteps = signInProviders.map((provider): SetupStep => ({
   title: provider.name,
   applies: (state) => answersFor(state, provider.kind).needsLogin === true,
   async ask(state) {
@@ -63,7 +63,7 @@ export const signInSteps = signInProviders.map((provider): Step => ({
       if (failed(chosen)) return chosen;
       const method = chosen.value;
       if (method === 'later') return void (answers.secrets = undefined);
-      const token = await (method === 'paste' ? paste : signIn)(state, provider);
+      const token = await (method === 'paste' ? askForToken : signIn)(state, provider);
       // After a sign-in the stored token is deleted, because it would be used before the account's token.
       if (!failed(token)) return void (answers.secrets = { [provider.secret.variable]: token });
       if (token === back) continue;
@@ -74,11 +74,11 @@ export const signInSteps = signInProviders.map((provider): Step => ({
 }));
 
 /** `problem` is why the sign-in failed. A problem with a pasted token is shown where it is typed. */
-function listMethods(state: SetupState, provider: SignInProvider, problem?: string): Option<Method>[] {
+function listMethods(state: SetupState, provider: SignInProvider, problem?: string): Option<LoginMethod>[] {
   const { kind, name, editorAccount, secret } = provider;
   const { secrets } = answersFor(state, kind);
   const current = secrets && (secrets[secret.variable] === undefined ? 'sign-in' : 'paste');
-  const methods: (Option<Method> | false | undefined)[] = [
+  const methods: (Option<LoginMethod> | false | undefined)[] = [
     editorAccount?.isUsable(state.project.host.env) && {
       value: 'sign-in',
       icon: editorAccount.id,
@@ -106,11 +106,11 @@ async function signIn(state: SetupState, provider: SignInProvider): Promise<Resu
   state.wizard.hide();
   const token = await editorSignIn(provider.editorAccount, state.project.host.env, { createIfNone: true });
   if (token === undefined) return back;
-  state.wizard.wait(`Asking ${provider.name}…`);
+  state.wizard.showBusy(`Asking ${provider.name}…`);
   return tryProvider(state, provider, () => Promise.resolve(token));
 }
 
-function paste(state: SetupState, provider: SignInProvider): Promise<Result<string>> {
+function askForToken(state: SetupState, provider: SignInProvider): Promise<Result<string>> {
   const { ask, variable } = provider.secret;
   return state.wizard.text({
     ...ask(state.project.host.env),

@@ -14,7 +14,7 @@ export interface Answers extends Pick<Choices, 'agent' | 'checks' | 'personas' |
   /** By kind, so that going back and trying another tracker loses no answer. */
   providers: Record<string, ProviderAnswers>;
   firstTicket?: string;
-  test?: string;
+  testCommand?: string;
 }
 
 interface ProviderAnswers {
@@ -32,12 +32,12 @@ interface ProviderAnswers {
 export interface SetupState {
   wizard: Wizard;
   project: Project;
-  findings: Findings;
+  detected: Findings;
   hasLocalTickets: boolean;
   answers: Answers;
 }
 
-export interface Step {
+export interface SetupStep {
   title: string;
   applies?: (state: SetupState) => boolean;
   /** The answers that it returns replace those in the state. */
@@ -48,10 +48,10 @@ export function answersFor({ answers }: SetupState, kind: string): ProviderAnswe
   return (answers.providers[kind] ??= {});
 }
 
-export async function askSteps(steps: Step[], state: SetupState): Promise<Result> {
+export async function askSteps(steps: SetupStep[], state: SetupState): Promise<Result> {
   const { wizard } = state;
-  const applies = (step: Step) => step.applies?.(state) ?? true;
-  const answered: Step[] = [];
+  const applies = (step: SetupStep) => step.applies?.(state) ?? true;
+  const answered: SetupStep[] = [];
   for (;;) {
     const last = answered.at(-1);
     const [step, ...rest] = steps.slice(last ? steps.indexOf(last) + 1 : 0).filter(applies);

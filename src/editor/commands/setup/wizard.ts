@@ -37,14 +37,14 @@ export class Wizard {
   readonly #closed = new AbortController();
   /** Aborted by Escape, which thereby also stops a lookup between two questions. */
   readonly signal = this.#closed.signal;
-  #shown: vscode.QuickInput | undefined;
+  #currentBox: vscode.QuickInput | undefined;
 
   constructor(title: string) {
     this.header = { title };
   }
 
   /** Shows that something is being looked up, until the next question. */
-  wait(placeholder: string): void {
+  showBusy(placeholder: string): void {
     const box = Object.assign(vscode.window.createQuickPick(), { placeholder, busy: true, enabled: false });
     void this.#show(box, () => undefined, { canGoBack: false });
   }
@@ -57,7 +57,7 @@ export class Wizard {
     );
   }
 
-  tick<T>(question: string, options: Option<T>[]): Promise<Result<T[]>> {
+  pickMany<T>(question: string, options: Option<T>[]): Promise<Result<T[]>> {
     const box = Object.assign(createList(question, options), { canSelectMany: true });
     box.selectedItems = box.items.filter(({ isCurrent }) => isCurrent);
     return this.#show(box, (answer) =>
@@ -78,10 +78,10 @@ export class Wizard {
         if (box.busy || (isSecret && text === '')) return;
         if (isSecret) registerSecret(text);
         box.busy = true;
-        Promise.resolve(check?.(text)).then((flaw) => {
-          if (flaw === undefined) return answer(text);
+        Promise.resolve(check?.(text)).then((problem) => {
+          if (problem === undefined) return answer(text);
           box.busy = false;
-          box.validationMessage = sanitizeLine(flaw, 400);
+          box.validationMessage = sanitizeLine(problem, 400);
         }, fail);
       }),
     );
@@ -99,25 +99,25 @@ export class Wizard {
     const { canGoBack, ...header } = { ...this.header, ...changes };
     Object.assign(box, header, { ignoreFocusOut: true });
     if (canGoBack) box.buttons = [vscode.QuickInputButtons.Back, ...box.buttons];
-    const before = this.#shown;
-    this.#shown = box;
+    const previousBox = this.#currentBox;
+    this.#currentBox = box;
     return new Promise((resolve, reject) => {
       listen(resolve, reject);
       box.onDidTriggerButton((button) => button === vscode.QuickInputButtons.Back && resolve(back));
       box.onDidHide(() => {
-        if (this.#shown === box) this.#closed.abort();
+        if (this.#currentBox === box) this.#closed.abort();
         resolve(cancelled());
       });
       // The previous box is disposed only after this one shows, so that the box does not flicker.
       box.show();
-      before?.dispose();
+      previousBox?.dispose();
     });
   }
 
   /** Hides the box: at the end, and before the editor shows a dialog of its own, which would count as Escape. */
   hide(): void {
-    const shown = this.#shown;
-    this.#shown = undefined;
+    const shown = this.#currentBox;
+    this.#currentBox = undefined;
     shown?.dispose();
   }
 }
