@@ -59,8 +59,8 @@ const onByDefault = z.boolean().default(true);
 const ticketType = z.enum(ticketTypes, {
   error: ({ input }) => `${JSON.stringify(input)} is not a type. Choose from ${ticketTypes.join(', ')}.`,
 });
-const ticketName = "a ticket's number, short link or address";
-const pick = flag(text, '--pick <id>', `${ticketName}, instead of the top one`);
+const ticketHelp = "a ticket's number, short link or address";
+const pick = flag(text, '--pick <id>', `${ticketHelp}, instead of the top one`);
 const type = flag(ticketType.optional(), '--type <type>', 'instead of the detected type');
 const yes = flag(toggle, '-y, --yes', 'do not ask');
 const except = flag(
@@ -72,12 +72,12 @@ const ticketIds = z.array(z.coerce.string()).optional();
 const noInput = z.object({});
 const takesTicket = { args: '[id]', input: z.object({ id: text }) };
 
-const advance = () => import('./use-cases/advance.ts');
-const interrupt = () => import('./use-cases/interrupt.ts');
-const handoffs = () => import('./use-cases/handoff.ts');
-const status = () => import('./use-cases/status.ts');
+const loadAdvance = () => import('./use-cases/advance.ts');
+const loadInterrupt = () => import('./use-cases/interrupt.ts');
+const loadHandoff = () => import('./use-cases/handoff.ts');
+const loadStatus = () => import('./use-cases/status.ts');
 const start = () => import('../runtime/start.ts');
-const requests = () => import('../runtime/flow-and-skill.ts');
+const loadFlowAndSkill = () => import('../runtime/flow-and-skill.ts');
 
 /** `tflo --help` lists the commands in this order. */
 export const commands = {
@@ -161,7 +161,7 @@ export const commands = {
     description: 'adopt work that you began by hand, ready to verify',
     example: 'backfill --ticket 42 --branch my-fix',
     input: z.object({
-      ticket: flag(z.string(), '--ticket <id>', ticketName),
+      ticket: flag(z.string(), '--ticket <id>', ticketHelp),
       branch: flag(text, '--branch <name>', 'default: what is checked out'),
       type,
     }),
@@ -176,7 +176,7 @@ export const commands = {
       pr: flag(toggle, '--pr', 'push the branch, and open a pull request'),
       type,
     }),
-    run: async (project, input) => (await requests()).flow(project, input),
+    run: async (project, input) => (await loadFlowAndSkill()).flow(project, input),
   }),
   skill: command({
     description: 'research, write and test an Agent Skill, on a branch',
@@ -187,7 +187,7 @@ export const commands = {
       scratch: flag(text, '--scratch <dir>', 'where its trials run; the folder itself is never removed'),
       keep: flag(toggle, '--keep', 'keep the scratch files'),
     }),
-    run: async (project, input) => (await requests()).skill(project, input),
+    run: async (project, input) => (await loadFlowAndSkill()).skill(project, input),
   }),
   prove: command({
     description: 'run the gate on any commit or branch; needs no ticket',
@@ -207,31 +207,31 @@ export const commands = {
     args: '[id]',
     example: 'verify --except "tests-kept:test/old.test.js=The feature is gone" 42',
     input: z.object({ id: text, except }),
-    run: async (project, { id, except }) => (await advance()).verify(project, id, except),
+    run: async (project, { id, except }) => (await loadAdvance()).verify(project, id, except),
   }),
   implement: command({
     description: 'have the agent implement the ticket, then stop',
     ...takesTicket,
     example: 'implement 42',
-    run: async (project, { id }) => (await advance()).implement(project, id),
+    run: async (project, { id }) => (await loadAdvance()).implement(project, id),
   }),
   'create-pr': command({
     description: 'push the proven commit and open the pull request',
     ...takesTicket,
     example: 'create-pr 42',
-    run: async (project, { id }) => (await advance()).createPr(project, id),
+    run: async (project, { id }) => (await loadAdvance()).createPr(project, id),
   }),
   resume: command({
     description: 'continue from wherever the work stopped',
     ...takesTicket,
     example: 'resume 42',
-    run: async (project, { id }) => (await advance()).resume(project, id),
+    run: async (project, { id }) => (await loadAdvance()).resume(project, id),
   }),
   pause: command({
     description: 'stop the agent now; `resume` continues',
     ...takesTicket,
     example: 'pause 42',
-    run: async (project, { id }) => (await interrupt()).pause(project, id),
+    run: async (project, { id }) => (await loadInterrupt()).pause(project, id),
   }),
   abort: command({
     description: 'give the ticket back; a branch with commits is kept',
@@ -239,20 +239,20 @@ export const commands = {
     example: 'abort --yes --reason "Blocked on the new API" 42',
     input: z.object({ id: text, yes, reason: flag(text, '--reason <text>', 'shown on the ticket') }),
     run: async (project, { id, yes, reason }, { confirm } = {}) =>
-      (await interrupt()).abort(project, { id, reason, confirm: yes ? undefined : confirm }),
+      (await loadInterrupt()).abort(project, { id, reason, confirm: yes ? undefined : confirm }),
   }),
   answer: command({
     description: 'answer an escalation, and continue',
     args: '<option> [id]',
     example: 'answer retry --note "Use the v2 endpoint" 42',
     input: z.object({ option: z.string(), id: text, note: flag(text, '--note <text>', 'for the agent') }),
-    run: async (project, input) => (await advance()).answer(project, input),
+    run: async (project, input) => (await loadAdvance()).answer(project, input),
   }),
   status: command({
     description: "show each active ticket's phase, branch, attempt and next action",
     ...takesTicket,
     example: 'status --json',
-    run: async (project, { id }) => (await status()).status(project, id),
+    run: async (project, { id }) => (await loadStatus()).status(project, id),
   }),
   log: command({
     description: "show a ticket's whole journal",
@@ -264,7 +264,7 @@ export const commands = {
     }),
     // This returns the journal so far. A caller that wants to follow it continues with `followToEnd`.
     async run(project, { id }) {
-      const entries = await (await status()).log(project, id);
+      const entries = await (await loadStatus()).log(project, id);
       if (failed(entries)) return entries;
       const { transitionView } = await import('../runtime/ticket-view.ts');
       return { ticket: entries.at(-1)?.state.work, transitions: entries.map(transitionView) };
@@ -274,7 +274,7 @@ export const commands = {
     description: 'write what a fresh agent or a person needs to continue',
     ...takesTicket,
     example: 'handoff 42',
-    run: async (project, { id }) => (await handoffs()).handoff(project, id),
+    run: async (project, { id }) => (await loadHandoff()).handoff(project, id),
   }),
   'handoff-receive': command({
     description: 'load the newest handoff, and show what to do next',
@@ -282,7 +282,7 @@ export const commands = {
     example: 'handoff-receive --json',
     input: z.object({ name: text }),
     run: async (project, { name }, { chooseHandoff } = {}) =>
-      (await handoffs()).receiveHandoff(project, { name, choose: chooseHandoff }),
+      (await loadHandoff()).receiveHandoff(project, { name, choose: chooseHandoff }),
   }),
   rework: command({
     description: "take a pull request's review comments and CI failures back through the cycle",

@@ -15,14 +15,14 @@ export async function findMissing(project: Project): Promise<Prerequisite | unde
   const has = async (program: string) => (await locate(program, folder, host.env, thisMachine)) !== undefined;
   if (!(await has('git'))) return 'git';
   if (!(await isRepository(root).catch(() => true))) return 'repository';
-  if (await isUnborn(path.join(root, '.git')).catch(() => false)) return 'commit';
+  if (await hasNoCommit(path.join(root, '.git')).catch(() => false)) return 'commit';
   const { agent } = settings;
   if (agent.kind === 'manual') return undefined;
   return (await has(agent.command?.[0] ?? agent.kind)) ? undefined : 'agent';
 }
 
 /** Whether the repository has no commit yet. It throws for an unusual layout, which git judges later. */
-async function isUnborn(gitDir: string): Promise<boolean> {
+async function hasNoCommit(gitDir: string): Promise<boolean> {
   const branches = await readdir(path.join(gitDir, 'refs', 'heads'));
   if (branches.length > 0 || (await exists(path.join(gitDir, 'packed-refs')))) return false;
   return (await readFile(path.join(gitDir, 'HEAD'), 'utf8')).startsWith('ref:');

@@ -1,4 +1,5 @@
 // Finds the folder that tflo works on, reads its settings and opens its files. It makes no network request.
+// tflo's files are in a data folder inside .git, and the `memory.dir` setting names a link to that folder.
 import { lstat, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { tokenVariables } from '../integrations/providers.ts';
@@ -22,10 +23,10 @@ const maxSettingsBytes = 2 ** 20;
 /** Searches upward from `start`, within the repository, for tflo.json and then tickets/, unless `exact`. */
 export function openProject(start: string, host: Host, { exact = false } = {}): Promise<Result<Project>> {
   registerSecretsOf(host.env, tokenVariables);
-  return open(start, host, exact).catch(diskFailure);
+  return findAndOpenProject(start, host, exact).catch(diskFailure);
 }
 
-async function open(start: string, host: Host, exact: boolean): Promise<Result<Project>> {
+async function findAndOpenProject(start: string, host: Host, exact: boolean): Promise<Result<Project>> {
   const startedIn = await realpath(start);
   const top = await nearestWith('.git', startedIn);
   const mainCheckout = top === undefined ? undefined : await projectOfWorktree(top);
@@ -40,15 +41,15 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const settings = parseSettings(bytes ? decodeText(bytes).text : '', shownName);
   if (failed(settings)) return settings;
   const root = (await nearestWith('.git', folder)) ?? folder;
-  const dir = await resolveMemoryDir(root, folder, settings.memory.dir);
-  if (failed(dir)) return dir;
+  const memoryDir = await resolveMemoryDir(root, folder, settings.memory.dir);
+  if (failed(memoryDir)) return memoryDir;
   const project = {
     folder,
     root,
     startedIn,
     hasSettingsFile: bytes !== undefined,
     settings,
-    layout: layoutOf(dir),
+    layout: layoutOf(memoryDir),
     host,
     createAdapters,
     reopen: () => openProject(folder, host, { exact: true }),
@@ -57,19 +58,19 @@ async function open(start: string, host: Host, exact: boolean): Promise<Result<P
   const dataFolder = await dataFolderOf(root, folder);
   const layout = await openMemory(project, dataFolder);
   if (failed(layout)) return layout;
-  if (!(await migrateMainWorktree(dataFolder, dir, host))) return { ...project, layout };
+  if (!(await migrateMainWorktree(dataFolder, memoryDir, host))) return { ...project, layout };
   const migrated = await openMemory(project, dataFolder);
   return failed(migrated) ? migrated : { ...project, layout: migrated };
 }
 
 /** Migrates the main worktree's old `memory.dir`, so that a linked worktree cannot claim its tickets again. */
-async function migrateMainWorktree(dataFolder: DataFolder, dir: string, host: Host): Promise<boolean> {
+async function migrateMainWorktree(dataFolder: DataFolder, memoryDir: string, host: Host): Promise<boolean> {
   if (dataFolder.gitDir === dataFolder.commonDir || path.basename(dataFolder.commonDir) !== '.git')
     return false;
   const inMain = (file: string) =>
     path.join(path.dirname(dataFolder.commonDir), path.relative(dataFolder.root, file));
-  if (!(await ifExists(lstat(path.join(inMain(dir), 'tickets'))))?.isDirectory()) return false;
-  return !failed(await open(inMain(dataFolder.folder), host, true));
+  if (!(await ifExists(lstat(path.join(inMain(memoryDir), 'tickets'))))?.isDirectory()) return false;
+  return !failed(await findAndOpenProject(inMain(dataFolder.folder), host, true));
 }
 
 /** Restores what `git clean` deleted. That may include tflo.json, so each parent folder is tried. */
@@ -95,26 +96,26 @@ export async function isRepository(folder: string): Promise<boolean> {
   return (await ifExists(stat(git)))?.isFile() === true || exists(path.join(git, 'HEAD'));
 }
 
-async function nearestWith(name: string, folder: string, stop?: string): Promise<string | undefined> {
+async function nearestWith(name: string, folder: string, lastFolder?: string): Promise<string | undefined> {
   const isThere = name === '.git' ? await isRepository(folder) : await exists(path.join(folder, name));
   if (isThere) return folder;
   const parent = path.dirname(folder);
-  return folder === stop || parent === folder ? undefined : nearestWith(name, parent, stop);
+  return folder === lastFolder || parent === folder ? undefined : nearestWith(name, parent, lastFolder);
 }
 
 async function resolveMemoryDir(root: string, folder: string, setting: string): Promise<Result<string>> {
-  const dir = await followUserLinks(path.resolve(folder, setting));
+  const memoryDir = await followUserLinks(path.resolve(folder, setting));
   const refuse = (problem: string) =>
     failure(
       'settings',
-      `"memory.dir" in ${settingsFile} leads to ${dir}, ${problem}.`,
+      `"memory.dir" in ${settingsFile} leads to ${memoryDir}, ${problem}.`,
       'Name a folder of its own inside the repository, such as "_bmad/memory/tflo".',
     );
-  if (!isInside(root, dir)) return refuse('which is outside the repository');
+  if (!isInside(root, memoryDir)) return refuse('which is outside the repository');
   // git ignores everything in this folder, so it must not hold any of the project's files.
   const isTaken =
-    isInside(dir, folder) ||
-    [path.join(root, '.git'), path.join(folder, ticketsFolder)].some((other) => isInside(other, dir));
-  const isFree = !isTaken && ((await isLinkIntoDataFolder(dir)) || !(await hasAnotherUse(dir)));
-  return isFree ? dir : refuse('which has another use');
+    isInside(memoryDir, folder) ||
+    [path.join(root, '.git'), path.join(folder, ticketsFolder)].some((other) => isInside(other, memoryDir));
+  const isFree = !isTaken && ((await isLinkIntoDataFolder(memoryDir)) || !(await hasAnotherUse(memoryDir)));
+  return isFree ? memoryDir : refuse('which has another use');
 }

@@ -1,4 +1,4 @@
-// Gives the conductor exclusive access to a name or to its folder, and reads the newest journals. Each
+// Gives the conductor sole access to its folder or a task such as `merge`, and reads the newest journals. Each
 // function combines a lock on this machine with the store's claim across machines.
 import { mkdir } from 'node:fs/promises';
 import { failed, failure, type Result } from '../model/failure.ts';
@@ -14,7 +14,7 @@ export async function exclusively<T>(
   project: Project,
   services: Services,
   name: string,
-  work: (held: NamedClaim) => Promise<Result<T>>,
+  work: (claim: NamedClaim) => Promise<Result<T>>,
 ): Promise<Result<T>> {
   const { layout } = project;
   try {

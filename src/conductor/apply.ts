@@ -1,4 +1,4 @@
-// Applies the effects of a pass's decisions. A failure skips the remaining decisions for its subject only.
+// Applies the effects of a pass's decisions. A failure skips the rest for that issue or pull request only.
 import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
 import { commentOn, requirePulls } from '../effects/ticket/subjects.ts';
 import { cancelled, failed, type Failure, type Result } from '../model/failure.ts';
@@ -17,7 +17,7 @@ import type { LedgerStore, ConductorContext } from './ledger-store.ts';
 
 export type AppliedDecision = Decision & { problem?: Failure };
 
-const maxDigestLines = 40;
+const maxSummaryLines = 40;
 
 export async function applyDecisions(
   context: ConductorContext,
@@ -27,11 +27,11 @@ export async function applyDecisions(
   const results: AppliedDecision[] = [];
   for (const decision of decisions) {
     const { on } = decision;
-    const earlier =
+    const earlierFailure =
       on && results.find((each) => each.problem && each.on && keyOf(each.on) === keyOf(on))?.problem;
     const isStopped = context.project.host.signal.aborted;
     const problem =
-      earlier ?? (isStopped ? cancelled() : await applyEffects(context, store, decision.effects));
+      earlierFailure ?? (isStopped ? cancelled() : await applyEffects(context, store, decision.effects));
     results.push(problem ? { ...decision, problem } : decision);
   }
   return results;
@@ -43,18 +43,18 @@ async function applyEffects(
   effects: readonly PassEffect[],
 ): Promise<Result> {
   for (const effect of effects) {
-    const before = ledgerBefore(store.ledger, effect);
-    const isChanged = before !== store.ledger;
-    const unsaved = await (isChanged ? store.write(before, { isUrgent: true }) : store.confirm());
-    if (unsaved) return unsaved;
+    const ledgerToSave = ledgerBefore(store.ledger, effect);
+    const isChanged = ledgerToSave !== store.ledger;
+    const saveFailure = await (isChanged ? store.write(ledgerToSave, { isUrgent: true }) : store.confirm());
+    if (saveFailure) return saveFailure;
     faultPoint(`before-act:${effect.kind}`);
     const problem = await applyExternally(context, effect);
     faultPoint(`after-act:${effect.kind}`);
     // A subject that has been deleted needs no further effect.
-    const stopped =
+    const effectFailure =
       (problem?.kind === 'missing' ? undefined : problem) ??
       (await store.write(ledgerAfter(store.ledger, effect)));
-    if (stopped) return stopped;
+    if (effectFailure) return effectFailure;
   }
   return undefined;
 }
@@ -99,12 +99,12 @@ async function setLabel(
 }
 
 /** Records in a ticket's journal that its pull request was merged or closed. */
-async function recordFate(context: ConductorContext, id: string, fate: PullRequestEnding): Promise<Result> {
+async function recordFate(context: ConductorContext, id: string, ending: PullRequestEnding): Promise<Result> {
   async function begin(owner: Owner): Promise<Result<unknown>> {
     const state = owner.last()?.state;
     if (state && isActive(state)) return state.outcome ? owner.record({ type: 'resume' }) : undefined;
     // The journal refuses this event if it has it already, which is harmless.
-    void (await owner.record({ type: 'settled', fate }));
+    void (await owner.record({ type: 'settled', fate: ending }));
     return undefined;
   }
   const run = await runSession(context.project, context.services, id, { begin });
@@ -117,10 +117,10 @@ async function closeSplitIssue({ services }: ConductorContext, { key }: SubjectR
   if (failed(tracker)) return tracker;
   const board = await tracker.board();
   if (failed(board)) return board;
-  const done = findList(board.lists, 'done', services.settings.tracker.lists);
+  const doneList = findList(board.lists, 'done', services.settings.tracker.lists);
   return (
     (await tracker.comment(key, 'parts-merged', '**tflo:** all its parts are merged.')) ??
-    (failed(done) ? undefined : tracker.move(key, done))
+    (failed(doneList) ? undefined : tracker.move(key, doneList))
   );
 }
 
@@ -129,30 +129,34 @@ async function deleteBranch(
   { project, services: { repository } }: ConductorContext,
   { ticket, branch, commit }: Extract<PassEffect, { kind: 'delete-branch' }>,
 ): Promise<Result> {
-  const problem = await repository.deleteRemoteBranch(branch, commit);
-  if (problem && problem.kind !== 'refused') return problem;
+  const remoteFailure = await repository.deleteRemoteBranch(branch, commit);
+  if (remoteFailure && remoteFailure.kind !== 'refused') return remoteFailure;
   const [head, entries] = await Promise.all([
     repository.branchHead(branch),
     readTicketJournal(project, ticket),
   ]);
   const wasPushed =
     !failed(entries) && entries.some(({ event, state }) => event === 'pushed' && state.commit === head);
-  const kept =
+  const localFailure =
     head !== undefined && (wasPushed || head === commit)
       ? await repository.deleteBranch(branch, head)
       : undefined;
-  for (const each of [problem, kept])
+  for (const each of [remoteFailure, localFailure])
     if (each) notify(project.host, `${branch} is merged, and is kept. ${each.cause}`);
   return undefined;
 }
 
 /** Posts a summary of the pass to the operations channel. */
-export function postDigest({ services }: ConductorContext, at: string, results: readonly AppliedDecision[]) {
+export function postPassSummary(
+  { services }: ConductorContext,
+  at: string,
+  results: readonly AppliedDecision[],
+) {
   const lines = results
     .filter(({ problem }) => !problem)
     .map(({ on, action, reason }) => `- ${on ? `${nameOf(on)}: ` : ''}${action}. ${oneLine(reason)}`);
   if (lines.length === 0) return undefined;
-  const more = lines.length > maxDigestLines ? [`- and ${lines.length - maxDigestLines} more`] : [];
-  const text = ['In this pass:', ...lines.slice(0, maxDigestLines), ...more].join('\n');
+  const more = lines.length > maxSummaryLines ? [`- and ${lines.length - maxSummaryLines} more`] : [];
+  const text = ['In this pass:', ...lines.slice(0, maxSummaryLines), ...more].join('\n');
   return services.post({ key: `digest ${at}`, channel: 'operations', text });
 }

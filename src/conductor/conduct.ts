@@ -33,9 +33,9 @@ export const conduct = catchDiskErrors(async (project: Project, onPass: PassList
   if ('ownerPid' in lock)
     return failure('busy', `Process ${lock.ownerPid} is already conducting here.`, 'Stop that one first.');
   project.host.onProgress({ kind: 'loop', id: '' });
-  const awake = { id: 'conduct', what: 'the conductor' };
-  return whileAwake(project, context.services, awake, () => repeatPasses(context, onPass)).finally(() =>
-    lock.release(),
+  const keepAwakeLabel = { id: 'conduct', what: 'the conductor' };
+  return whileAwake(project, context.services, keepAwakeLabel, () => repeatPasses(context, onPass)).finally(
+    () => lock.release(),
   );
 });
 
@@ -45,11 +45,11 @@ function repeatPasses(context: ConductorContext, onPass: PassListener): Promise<
   let nextPassAtMs = 0;
   let passes = 0;
   let passesInARow = 0;
-  let fatal: Failure | undefined;
+  let fatalFailure: Failure | undefined;
 
   function whyStop(): Result<ConductView> | undefined {
     const stopped = host.signal.aborted ? 'It was stopped.' : context.services.meter.commandOverrun()?.cause;
-    return fatal ?? (stopped === undefined ? undefined : { passes, stopped });
+    return fatalFailure ?? (stopped === undefined ? undefined : { passes, stopped });
   }
 
   async function startNext(running: Running): Promise<RunningJob<JobEnd>[]> {
@@ -60,16 +60,16 @@ function repeatPasses(context: ConductorContext, onPass: PassListener): Promise<
     if (failed(result)) {
       const advice = result.kind === 'settings' ? result.fix : 'The next pass tries again.';
       // Only the first pass can end the command, because the user is still there to fix the cause.
-      if (passes === 1 && isPersistent(result)) fatal = result;
+      if (passes === 1 && isPersistent(result)) fatalFailure = result;
       else notify(host, `${result.cause} ${advice}`);
       return [];
     }
-    const { view, starts } = result;
+    const { view, starts: jobStarts } = result;
     onPass(view);
-    const hasChanged = view.decisions.filter(({ problem }) => !problem).length > starts.length;
+    const hasChanged = view.decisions.filter(({ problem }) => !problem).length > jobStarts.length;
     passesInARow = hasChanged ? passesInARow + 1 : 0;
     if (hasChanged && passesInARow < maxPassesInARow) nextPassAtMs = 0;
-    return starts.map((start) => ({ id: keyOf(start.ref), done: runJob(context, start) }));
+    return jobStarts.map((start) => ({ id: keyOf(start.ref), done: runJob(context, start) }));
   }
 
   return runJobs({

@@ -27,8 +27,8 @@ export async function readConductorView(project: Project): Promise<ConductorView
 export async function conductorStamp({ layout }: Project): Promise<string> {
   const files = [layout.lastPass, ...channels.map((channel) => feedFile(layout, channel))];
   const stats = await Promise.all(files.map((file) => ifExists(stat(file))));
-  const marks = stats.map((each) => each && [each.ino, each.size, each.mtimeMs]);
-  return JSON.stringify([files, marks, await lockOwner(layout.lock('conduct'))]);
+  const fileSignatures = stats.map((each) => each && [each.ino, each.size, each.mtimeMs]);
+  return JSON.stringify([files, fileSignatures, await lockOwner(layout.lock('conduct'))]);
 }
 
 export function saveView(layout: Layout, view: PassView): Promise<void> {

@@ -55,10 +55,10 @@ export function withLedger<T>(
   const file = path.join(project.layout.conductor, ledgerFile);
   return withConductorFolder(project, services, { waitMs: lockWaitMs }, async (publish, confirm) => {
     let stored = await readIfExists(file);
-    const found = parseLedger(stored, file);
-    if (failed(found)) return found;
+    const parsed = parseLedger(stored, file);
+    if (failed(parsed)) return parsed;
     const store: LedgerStore = {
-      ledger: found,
+      ledger: parsed,
       confirm,
       async write(ledger, { isUrgent } = { isUrgent: false }) {
         const text = redact(JSON.stringify(ledger, null, 1));

@@ -17,7 +17,7 @@ import { asTicketId } from '../triage/pick.ts';
 import { journalReader } from './access.ts';
 import { keyOf } from './decide/ledger.ts';
 import { readLedger } from './ledger-store.ts';
-import { findPublished } from './read/pulls.ts';
+import { findOpeningRun } from './read/pulls.ts';
 import { runRound } from './rounds/run.ts';
 
 /** Without an id, it reworks the only ticket that has an open pull request. */
@@ -42,23 +42,23 @@ export const rework = catchDiskErrors(async (project: Project, given?: string): 
 
   const journal = ticketIdPattern.test(id) ? await read(id) : { entries: [], isOwned: false };
   if (failed(journal)) return journal;
-  const number = findPublishedPull(journal.entries)?.pull.number;
-  if (number === undefined)
+  const pullNumber = findPublishedPull(journal.entries)?.pull.number;
+  if (pullNumber === undefined)
     return failure(
       'usage',
       `tflo has opened no pull request for a ticket "${oneLine(id, 60)}".`,
       "Give the ticket's number, not the pull request's.",
     );
-  const { trial } = ledger.items[keyOf({ kind: 'pull', id: String(number) })] ?? {};
-  const checkDescription = async () => {
+  const { trial: failedTrialMerge } = ledger.items[keyOf({ kind: 'pull', id: String(pullNumber) })] ?? {};
+  const updateUnprovenWarning = async () => {
     // A process that owns the ticket may be writing the description itself.
-    const problem = journal.isOwned ? undefined : await updateNotice(pulls, number);
+    const problem = journal.isOwned ? undefined : await updateNotice(pulls, pullNumber);
     if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
   };
-  await checkDescription();
-  const end = await runRound(context, id, { kind: 'rework', marker: newRandomId(), trial });
+  await updateUnprovenWarning();
+  const end = await runRound(context, id, { kind: 'rework', marker: newRandomId(), trial: failedTrialMerge });
   // Someone may have pushed while the round ran.
-  if (!failed(end) && !('why' in end)) await checkDescription();
+  if (!failed(end) && !('why' in end)) await updateUnprovenWarning();
   if (failed(end) || !('why' in end)) return end;
   return end.hold
     ? failure('refused', `Ticket ${id} cannot be reworked. ${end.why}`, 'Push to its branch by hand.')
@@ -68,7 +68,7 @@ export const rework = catchDiskErrors(async (project: Project, given?: string): 
 async function findOnlyOpenTicket(pulls: Pulls, read: JournalReader): Promise<Result<string | undefined>> {
   const open = await pulls.list();
   if (failed(open)) return open;
-  const found = await Promise.all(open.map((pull) => findPublished(read, pull)));
+  const found = await Promise.all(open.map((pull) => findOpeningRun(read, pull)));
   const runs = found.flatMap((each) => (each && !failed(each) ? each.state.work : []));
   if (runs.length <= 1) return runs[0]?.id;
   const listed = runs.map(({ id, title }) => `  ${id}  ${oneLine(title, 70)}`).join('\n');

@@ -1,4 +1,4 @@
-// One pass of the conductor, and the place to start reading this folder. A pass reads a snapshot of the issues
+// One pass of the conductor. Start reading here. A pass reads a snapshot of the subjects, which are the issues
 // and pull requests (read/), decides what to do in a pure function (decide/), saves the ledger and applies
 // the effects (apply.ts). Its caller runs the jobs that it asks for (jobs/ and rounds/).
 import { problemsOf, type PassView } from '../model/conductor-views.ts';
@@ -6,14 +6,14 @@ import { failed, isPersistent, type Failure, type Result } from '../model/failur
 import { notify } from '../model/host.ts';
 import { sendUnsent } from '../runtime/channels.ts';
 import { digest } from '../support/text.ts';
-import { applyDecisions, postDigest } from './apply.ts';
+import { applyDecisions, postPassSummary } from './apply.ts';
 import { jobKinds, type JobStart } from './decide/ledger.ts';
 import { decidePass } from './decide/pass.ts';
 import type { Snapshot } from './decide/snapshot.ts';
 import { saveView } from './last-pass.ts';
 import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts';
 import { readSnapshot } from './read/snapshot.ts';
-import { passView, startsIn } from './views.ts';
+import { passView, jobStartsIn } from './views.ts';
 
 interface PassOptions {
   /** Returns the keys of the subjects whose jobs this process is running. */
@@ -23,7 +23,7 @@ interface PassOptions {
 
 export type PassResult = { view: PassView; starts: JobStart[] };
 
-export const startingNothing: PassOptions = {
+export const startNoJobs: PassOptions = {
   unavailable: Object.fromEntries(jobKinds.map((job) => [job, 'The next pass starts that.'])),
 };
 
@@ -48,16 +48,16 @@ export function runPass(context: ConductorContext, options: PassOptions = {}): P
     const unavailable = { ...options.unavailable, ...read.snapshot.unavailable };
     const snapshot = { ...read.snapshot, unavailable };
     const pass = decidePass(snapshot, store.ledger);
-    const unsaved = await store.write(pass.ledger);
-    if (unsaved) return unsaved;
+    const saveFailure = await store.write(pass.ledger);
+    if (saveFailure) return saveFailure;
     const results = await applyDecisions(context, store, pass.decisions);
     const view = passView(snapshot, pass, results, read.problems, false);
 
     await reportHealth(context, problemsOf(view));
-    const warnings = [await postDigest(context, snapshot.now, results), ...(await sendUnsent(project))];
+    const warnings = [await postPassSummary(context, snapshot.now, results), ...(await sendUnsent(project))];
     for (const warning of warnings) if (warning) notify(project.host, `${warning.cause} ${warning.fix}`);
     await saveView(project.layout, view);
-    return { view, starts: startsIn(results) };
+    return { view, starts: jobStartsIn(results) };
   });
 }
 

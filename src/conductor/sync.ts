@@ -13,7 +13,7 @@ import type { JobStart } from './decide/ledger.ts';
 import { runJob } from './jobs/run.ts';
 import { saveView } from './last-pass.ts';
 import { readLedger, withLedger, type ConductorContext } from './ledger-store.ts';
-import { runPass, startingNothing, previewPass, type PassResult } from './run-pass.ts';
+import { runPass, startNoJobs, previewPass, type PassResult } from './run-pass.ts';
 import { jobView } from './views.ts';
 
 interface SyncOptions {
@@ -45,21 +45,21 @@ export const sync = catchDiskErrors(async (project: Project, { dryRun, plan, run
   if (dryRun) return previewPass(context);
   const journals = await readSyncedJournals(project, context.services);
   if (failed(journals)) return journals;
-  const first =
+  const firstPass =
     run === undefined
       ? await runPass(context, { unavailable: plan ? unavailableOnOtherMachines(project) : {} })
       : await findPlannedJob(context, run);
-  if (failed(first)) return first;
-  const { view, starts } = first;
+  if (failed(firstPass)) return firstPass;
+  const { view, starts } = firstPass;
   if (plan || starts.length === 0) return view;
 
   if (starts.length > 1) project.host.onProgress({ kind: 'loop', id: '' });
-  const ends = await Promise.all(starts.map((start) => runJob(context, start)));
+  const jobEnds = await Promise.all(starts.map((start) => runJob(context, start)));
   const holdFailure = run === undefined ? undefined : await holdIfReportIsUnsent(context, starts[0]);
   return runFollowUpPasses(context, {
     ...view,
-    dispatches: starts.map((start, index) => jobView(start, ends[index]?.result)),
-    problems: [...view.problems, ...ends.map(({ problem }) => problem), holdFailure].filter(failed),
+    dispatches: starts.map((start, index) => jobView(start, jobEnds[index]?.result)),
+    problems: [...view.problems, ...jobEnds.map(({ problem }) => problem), holdFailure].filter(failed),
   });
 });
 
@@ -70,8 +70,8 @@ function unavailableOnOtherMachines({ host }: Project) {
 }
 
 /**
- * With `sync --run`, a security report that its webhook refused is lost with the machine. The subject is then
- * held, so that it cannot go on as if someone had read the report.
+ * With `sync --run`, a security report that its webhook refused is lost with the machine. The job's issue or
+ * pull request then gets `needs-human`, so that it cannot go on as if someone had read the report.
  */
 async function holdIfReportIsUnsent(context: ConductorContext, start: JobStart | undefined): Promise<Result> {
   if (start?.run.job !== 'security-agent') return undefined;
@@ -101,16 +101,16 @@ async function findPlannedJob(context: ConductorContext, key: string): Promise<R
 }
 
 /** Runs passes that start no job, until one has nothing more to do, and adds their results to the view. */
-async function runFollowUpPasses(context: ConductorContext, first: PassView): Promise<PassView> {
-  let view = first;
+async function runFollowUpPasses(context: ConductorContext, firstPass: PassView): Promise<PassView> {
+  let view = firstPass;
   for (let count = 0; count < maxFollowUpPasses && !context.project.host.signal.aborted; count++) {
-    const pass = await runPass(context, startingNothing);
+    const pass = await runPass(context, startNoJobs);
     if (failed(pass)) return { ...view, problems: [...view.problems, pass] };
     const { decisions, waiting, pulls } = pass.view;
-    const added = pass.view.problems.filter(
+    const newProblems = pass.view.problems.filter(
       ({ cause }) => !view.problems.some((each) => each.cause === cause),
     );
-    const problems = [...view.problems, ...added];
+    const problems = [...view.problems, ...newProblems];
     view = { ...view, waiting, pulls, problems, decisions: [...view.decisions, ...decisions] };
     if (decisions.every(({ problem }) => problem)) break;
   }

@@ -15,15 +15,15 @@ export function jobView({ ref, run }: JobStart, result: string | null = null): J
   return { key: keyOf(ref), item: subjectView(ref), job: run.job, result };
 }
 
-export function startsIn(results: readonly AppliedDecision[]): JobStart[] {
-  const applied = results.flatMap(({ effects, problem }) => (problem ? [] : effects));
+export function jobStartsIn(appliedDecisions: readonly AppliedDecision[]): JobStart[] {
+  const applied = appliedDecisions.flatMap(({ effects, problem }) => (problem ? [] : effects));
   return applied.flatMap((effect) => (effect.kind === 'start' ? { ref: effect.on, run: effect.run } : []));
 }
 
 export function passView(
   snapshot: Snapshot,
   pass: Pass,
-  results: readonly AppliedDecision[],
+  appliedDecisions: readonly AppliedDecision[],
   problems: Failure[],
   isDryRun: boolean,
 ): PassView {
@@ -31,16 +31,16 @@ export function passView(
   return {
     at: snapshot.now,
     isDryRun,
-    decisions: results.map(({ on, action, reason, problem }) => ({
+    decisions: appliedDecisions.map(({ on, action, reason, problem }) => ({
       item: on ? subjectView(on) : null,
       action,
       reason,
       problem,
     })),
     waiting: pass.waiting.map(({ on, reason }) => ({ item: subjectView(on), reason })),
-    dispatches: startsIn(results).map((start) => jobView(start)),
+    dispatches: jobStartsIn(appliedDecisions).map((start) => jobView(start)),
     pulls: [...queue, ...statuses.filter((each) => !queue.includes(each))].map((each) =>
-      pullView(each, pass, isDryRun ? [] : results, snapshot),
+      pullView(each, pass, isDryRun ? [] : appliedDecisions, snapshot),
     ),
     problems,
   };
@@ -49,15 +49,15 @@ export function passView(
 function pullView(
   status: PullRequestStatus,
   { queue, waiting }: Pass,
-  results: readonly AppliedDecision[],
+  appliedDecisions: readonly AppliedDecision[],
   snapshot: Snapshot,
 ): PullView {
   const { pull, record, details, labels, checks, changesRequestedBy, isApproved } = status;
   const { number, title, url, branch, base, isDraft, ticket } = pull;
   const key = keyOf(record.ref);
-  const place = queue.indexOf(status) + 1;
+  const queuePosition = queue.indexOf(status) + 1;
   const job =
-    startsIn(results).find(({ ref }) => keyOf(ref) === key)?.run.job ??
+    jobStartsIn(appliedDecisions).find(({ ref }) => keyOf(ref) === key)?.run.job ??
     (snapshot.running.includes(key) ? record.run?.job : undefined);
   const wasApproved = details.reviews.some(({ approves, isByCollaborator }) => approves && isByCollaborator);
   const approval = isApproved ? 'approved' : wasApproved ? 'outdated' : 'none';
@@ -69,15 +69,15 @@ function pullView(
         : `${labelName(job, snapshot.settings.labels)} is running.`)) ??
     (details.isQueued ? "It is in GitHub's merge queue." : undefined) ??
     waiting.find(({ on }) => keyOf(on) === key)?.reason ??
-    (place > 0 ? whyNotMerge(status, snapshot) : findObstacle(status, snapshot))?.why ??
-    (place > 0 ? 'It waits for its turn to merge.' : 'It is approved, and its checks have passed.');
+    (queuePosition > 0 ? whyNotMerge(status, snapshot) : findObstacle(status, snapshot))?.why ??
+    (queuePosition > 0 ? 'It waits for its turn to merge.' : 'It is approved, and its checks have passed.');
   return {
     ...{ number, title, url, branch, base, isDraft, checks, status: statusText },
     ticket: ticket?.id ?? null,
     labels: pull.labels,
     review: changesRequestedBy.length > 0 ? 'changes-requested' : approval,
     failedChecks: details.checks.filter((check) => check.status === 'failed').map(({ name }) => name),
-    place: place > 0 ? place : null,
+    place: queuePosition > 0 ? queuePosition : null,
     isHeld: labels.hold !== undefined,
     reworks: ticket?.reworks ?? 0,
   };

@@ -7,7 +7,7 @@ import { isInside, listFolder } from '../support/files.ts';
 import { blocks, bullets, code, numbered } from '../support/markdown.ts';
 import { staysInside } from '../support/paths.ts';
 import { asRole, escapeInline, renderHandoff, type Handoff } from './format.ts';
-import { isFile, readSaved } from './store.ts';
+import { isFile, readRedactedText } from './store.ts';
 import { fileGroup } from './ticket-text.ts';
 
 const statusFile = 'bmm-workflow-status.md';
@@ -22,16 +22,16 @@ interface BmadStatus {
 }
 
 export async function findBmadStatus({ folder, root }: Project): Promise<Result<BmadStatus>> {
-  for (const top of new Set([folder, root])) {
-    for (const place of [...(await configuredFolders(top)), ...usualFolders]) {
-      const dir = path.resolve(top, place);
+  for (const projectFolder of new Set([folder, root])) {
+    for (const candidateFolder of [...(await configuredFolders(projectFolder)), ...usualFolders]) {
+      const dir = path.resolve(projectFolder, candidateFolder);
       const names = isInside(root, dir) ? (await listFolder(dir)).sort() : [];
       const name = names.find((each) => each.toLowerCase() === statusFile);
       const file = path.join(dir, name ?? statusFile);
       if (!name || !(await isFile(file)) || !(await staysInside(root, file))) continue;
       const others = names.filter((each) => each !== name && /\.md$/i.test(each));
       const documents = others.map((each) => path.join(dir, each));
-      return { file, text: (await readSaved(file)) ?? '', documents };
+      return { file, text: (await readRedactedText(file)) ?? '', documents };
     }
   }
   return failure(
@@ -41,9 +41,9 @@ export async function findBmadStatus({ folder, root }: Project): Promise<Result<
   );
 }
 
-async function configuredFolders(top: string): Promise<string[]> {
+async function configuredFolders(projectFolder: string): Promise<string[]> {
   const configs = await Promise.all(
-    installFolders.map((name) => readSaved(path.join(top, name, 'bmm', 'config.yaml'))),
+    installFolders.map((name) => readRedactedText(path.join(projectFolder, name, 'bmm', 'config.yaml'))),
   );
   return configs.flatMap((config = '') => {
     const fields = bmadFields(config.replace(/ #.*/g, ''));
@@ -53,7 +53,7 @@ async function configuredFolders(top: string): Promise<string[]> {
   });
 }
 
-const required = ['PROJECT_NAME', 'CURRENT_PHASE', 'NEXT_AGENT', 'NEXT_COMMAND'];
+const requiredFields = ['PROJECT_NAME', 'CURRENT_PHASE', 'NEXT_AGENT', 'NEXT_COMMAND'];
 
 /** BMAD writes `NEXT_AGENT: pm`. Agents and people also write `- **Next Agent:** pm`, or a table's row. */
 const fieldLine = /^[\s|*_`-]*([a-z][a-z\d_ ]{0,40}?)[*_` ]{0,8}[:=|](?:\*\*(?=\s))?(.*)$/i;
@@ -62,9 +62,9 @@ const fieldLine = /^[\s|*_`-]*([a-z][a-z\d_ ]{0,40}?)[*_` ]{0,8}[:=|](?:\*\*(?=\
 export function bmadFields(text: string): Map<string, string> {
   const fields = new Map<string, string>();
   for (const line of text.split('\n')) {
-    const [, label = '', written = ''] = fieldLine.exec(line) ?? [];
+    const [, label = '', rawValue = ''] = fieldLine.exec(line) ?? [];
     const key = label.toUpperCase().replaceAll(' ', '_');
-    const value = (line.startsWith('|') ? written.replace(/\|\s*$/, '') : written)
+    const value = (line.startsWith('|') ? rawValue.replace(/\|\s*$/, '') : rawValue)
       .trim()
       .replace(/^(\*\*|["'`])(.*)\1$/, '$2');
     if (value !== '' && !/^\{\{.*\}\}$/.test(value) && !fields.has(key)) fields.set(key, value);
@@ -72,9 +72,9 @@ export function bmadFields(text: string): Map<string, string> {
   return fields;
 }
 
-export function bmadHandoff(file: string, status: string, documents: readonly string[]): Result<Handoff> {
-  const fields = bmadFields(status);
-  const missing = required.filter((key) => !fields.has(key));
+export function bmadHandoff(file: string, statusText: string, documents: readonly string[]): Result<Handoff> {
+  const fields = bmadFields(statusText);
+  const missing = requiredFields.filter((key) => !fields.has(key));
   if (missing.length > 0) {
     return failure(
       'missing',
@@ -87,9 +87,9 @@ export function bmadHandoff(file: string, status: string, documents: readonly st
   const [project, phase, agent] = [field('PROJECT_NAME'), field('CURRENT_PHASE'), field('NEXT_AGENT')];
   const command = code(fields.get('NEXT_COMMAND') ?? '');
   const role = asRole(fields.get('NEXT_AGENT') ?? '');
-  const finished = [1, 2, 3, 4].filter((number) => /^true/i.test(field(`PHASE_${number}_COMPLETE`)));
+  const finishedPhases = [1, 2, 3, 4].filter((number) => /^true/i.test(field(`PHASE_${number}_COMPLETE`)));
   const completed = [
-    ...finished.map((number) => `Phase ${number} is complete.`),
+    ...finishedPhases.map((number) => `Phase ${number} is complete.`),
     ...labelled('The latest workflow', 'CURRENT_WORKFLOW'),
     ...labelled('The latest agent', 'CURRENT_AGENT'),
   ];

@@ -22,15 +22,15 @@ export async function chooseHandoff(
 ): Promise<Result<StoredHandoff | undefined>> {
   const folders = await handoffFolders(project);
   const all = await listHandoffs(folders);
-  const nowhere = `There is no handoff in ${folders.join(' or ')}.`;
-  if (all.length === 0) return failure('missing', nowhere, 'Write one with `tflo handoff`.');
-  const tied = newest(name === undefined ? all : named(all, name), await fittingRoles(project, active));
+  const noHandoffText = `There is no handoff in ${folders.join(' or ')}.`;
+  if (all.length === 0) return failure('missing', noHandoffText, 'Write one with `tflo handoff`.');
+  const tied = newest(name === undefined ? all : findByName(all, name), await fittingRoles(project, active));
   const names = tied.map((each) => each.name);
   if (tied.length === 0) {
-    const given = oneLine(name ?? '', 100);
+    const typed = oneLine(name ?? '', 100);
     const known = all.map((each) => each.name);
-    const fix = `The nearest name is ${nearest(given, known) ?? ''}. Without a name, the newest is taken.`;
-    return failure('usage', `There is no handoff "${given}".`, fix);
+    const fix = `The nearest name is ${nearest(typed, known) ?? ''}. Without a name, the newest is taken.`;
+    return failure('usage', `There is no handoff "${typed}".`, fix);
   }
   if (tied.length === 1) return tied[0];
   if (!choose) {
@@ -41,14 +41,14 @@ export async function chooseHandoff(
   return tied.find((each) => each.name === chosen);
 }
 
-function named(all: readonly StoredHandoff[], given: string): StoredHandoff[] {
-  const exact = all.filter(({ name }) => name === given);
+function findByName(all: readonly StoredHandoff[], typed: string): StoredHandoff[] {
+  const exact = all.filter(({ name }) => name === typed);
   const bare = (name: string) =>
     name
       .trim()
       .replace(/^.*[\\/]|\.md$/gi, '')
       .toLowerCase();
-  return exact.length > 0 ? exact : all.filter(({ name, role }) => [bare(name), role].includes(bare(given)));
+  return exact.length > 0 ? exact : all.filter(({ name, role }) => [bare(name), role].includes(bare(typed)));
 }
 
 async function fittingRoles(project: Project, active: readonly State[]): Promise<string[]> {

@@ -16,10 +16,10 @@ export const headings = {
 
 export type Handoff = { role: string; text: string };
 
-type Key = keyof typeof headings;
-type Sections = Record<Key, string>;
+type SectionKey = keyof typeof headings;
+type Sections = Record<SectionKey, string>;
 
-const keys = Object.keys(headings) as Key[];
+const sectionKeys = Object.keys(headings) as SectionKey[];
 /** A line in bold counts as a heading below every real level. */
 const boldLevel = 7;
 
@@ -28,20 +28,20 @@ export function escapeInline(text: string, maxLength = 600): string {
   return inline(redact(text), maxLength);
 }
 
-export function renderHandoff(lead: string, sections: Sections): string {
-  return `${blocks(lead, ...keys.map((key) => section(headings[key], sections[key])))}\n`;
+export function renderHandoff(firstLine: string, sections: Sections): string {
+  return `${blocks(firstLine, ...sectionKeys.map((key) => section(headings[key], sections[key])))}\n`;
 }
 
 export function parseSections(text: string): { sections: Partial<Sections>; missing: string[] } {
   const lines = text.split('\n');
-  const bodies = new Map<Key, string[]>();
+  const bodies = new Map<SectionKey, string[]>();
   let open: { body: string[]; level: number } | undefined;
-  let fence: string | undefined;
+  let openCodeFence: string | undefined;
   for (let index = 0; index < lines.length; index++) {
     const line = lines[index] ?? '';
-    const heading = fence === undefined ? headingAt(line, lines[index + 1]) : undefined;
+    const heading = openCodeFence === undefined ? headingAt(line, lines[index + 1]) : undefined;
     const known = heading && knownHeading(heading.title);
-    fence = fenceAfter(line, fence);
+    openCodeFence = fenceAfter(line, openCodeFence);
     if (heading && known && !bodies.has(known.key)) {
       open = { body: [known.rest], level: heading.level };
       bodies.set(known.key, open.body);
@@ -56,22 +56,22 @@ export function parseSections(text: string): { sections: Partial<Sections>; miss
       .replace(/\n\n[-*_]{3,}$/, '');
   return {
     sections: Object.fromEntries([...bodies].map(([key, body]) => [key, tidy(body)])),
-    missing: keys.filter((key) => !bodies.has(key)).map((key) => headings[key]),
+    missing: sectionKeys.filter((key) => !bodies.has(key)).map((key) => headings[key]),
   };
 }
 
 function headingAt(line: string, next = '') {
-  const [, marks, title = ''] = /^ {0,3}(#{1,6})(?!#)(.*)$/.exec(line) ?? [];
+  const [, hashes, title = ''] = /^ {0,3}(#{1,6})(?!#)(.*)$/.exec(line) ?? [];
   // `#42` at the start of a line is a ticket.
-  if (marks && !/^\d/.test(title)) return { title, level: marks.length, isUnderlined: false };
+  if (hashes && !/^\d/.test(title)) return { title, level: hashes.length, isUnderlined: false };
   if (/^\*\*[^*]+\*\*/.test(line)) return { title: line, level: boldLevel, isUnderlined: false };
   if (!/^(={3,}|-{3,})\s*$/.test(next) || !knownHeading(line)) return undefined;
   return { title: line, level: next.startsWith('=') ? 1 : 2, isUnderlined: true };
 }
 
 /** Ignores numbers, emoji and emphasis around the words. `rest` is the text after a colon or a dash. */
-function knownHeading(title: string): { key: Key; rest: string } | undefined {
-  for (const key of keys) {
+function knownHeading(title: string): { key: SectionKey; rest: string } | undefined {
+  for (const key of sectionKeys) {
     const words = headings[key].replaceAll(' ', '\\s+');
     const pattern = `^\\P{L}*?${words}(?:[\\s*_]*\\([^)]*\\))?(?:[\\s*_]*[:–—-][*_]*(.*)|\\P{L}*)$`;
     const found = new RegExp(pattern, 'iu').exec(title);
@@ -117,8 +117,8 @@ export function parseName(name: string): HandoffName | undefined {
 
 /** Returns the newest handoffs. In a tie it prefers the earliest of `roles`, and may still return several. */
 export function newest<T extends HandoffName>(handoffs: readonly T[], roles: readonly string[]): T[] {
-  const last = handoffs.reduce((latest, { stamp }) => (stamp > latest ? stamp : latest), '');
-  const tied = handoffs.filter(({ stamp }) => stamp === last);
-  const fitting = roles.find((role) => tied.some((each) => each.role === role));
-  return tied.filter(({ role }) => fitting === undefined || role === fitting);
+  const newestStamp = handoffs.reduce((latest, { stamp }) => (stamp > latest ? stamp : latest), '');
+  const tied = handoffs.filter(({ stamp }) => stamp === newestStamp);
+  const preferredRole = roles.find((role) => tied.some((each) => each.role === role));
+  return tied.filter(({ role }) => preferredRole === undefined || role === preferredRole);
 }

@@ -20,7 +20,7 @@ export interface StoredHandoff extends HandoffName {
 }
 
 const maxBytes = 16 * megabyte;
-const pointerFile = 'steps/latest-handoff.json';
+const latestHandoffFile = 'steps/latest-handoff.json';
 
 export async function isFile(file: string): Promise<boolean> {
   return (await stat(file).catch(() => undefined))?.isFile() === true;
@@ -49,22 +49,22 @@ export async function saveHandoff(
   { role, text }: Handoff,
   nowMs = Date.now(),
 ): Promise<string> {
-  const taken = new Set((await listHandoffs(folders)).map(({ stamp }) => stamp));
+  const usedTimestamps = new Set((await listHandoffs(folders)).map(({ stamp }) => stamp));
   for (let atMs = nowMs; ; atMs += 1000) {
     const file = path.join(folders[0], nameOf(role, fileTimestamp(atMs)));
-    if (!taken.has(fileTimestamp(atMs)) && (await writeNew(file, text))) return file;
+    if (!usedTimestamps.has(fileTimestamp(atMs)) && (await writeNew(file, text))) return file;
   }
 }
 
 /** Reads a file in whatever encoding it was saved, and removes control characters and secrets. */
-export async function readSaved(file: string): Promise<string | undefined> {
+export async function readRedactedText(file: string): Promise<string | undefined> {
   const bytes = await readBytes(file, maxBytes);
   return bytes && redact(plain(decodeText(bytes).text));
 }
 
 /** Stores the path of a ticket's latest handoff, and not its text, so that agents see a person's edits to it. */
 export function markAsLatest(artifacts: Artifacts, file: string, seq: number): Promise<void> {
-  return artifacts.writeJson(pointerFile, { file: path.relative(artifacts.pathOf('.'), file), seq });
+  return artifacts.writeJson(latestHandoffFile, { file: path.relative(artifacts.pathOf('.'), file), seq });
 }
 
 /**
@@ -74,10 +74,10 @@ export function markAsLatest(artifacts: Artifacts, file: string, seq: number): P
 export async function latestHandoff(
   artifacts: Artifacts,
 ): Promise<{ text: string; seq: number } | undefined> {
-  const { file, seq } = ((await artifacts.readJson(pointerFile)) ?? {}) as Record<string, unknown>;
+  const { file, seq } = ((await artifacts.readJson(latestHandoffFile)) ?? {}) as Record<string, unknown>;
   if (typeof file !== 'string' || typeof seq !== 'number' || !parseName(path.basename(file)))
     return undefined;
-  const text = await readSaved(artifacts.pathOf(file)).catch((error: unknown) => {
+  const text = await readRedactedText(artifacts.pathOf(file)).catch((error: unknown) => {
     if (error instanceof RefusedFile) throw error;
     return undefined;
   });
@@ -86,13 +86,13 @@ export async function latestHandoff(
 
 /** Returns tflo's own folder and, if the repository uses the Serena toolkit, Serena's folder of memories. */
 export async function handoffFolders({ layout, folder, root }: Project): Promise<[string, ...string[]]> {
-  const own = layout.handoffs;
+  const tfloFolder = layout.handoffs;
   for (const top of [folder, root]) {
     const memories = path.join(top, '.serena', 'memories');
     if ((await listFolder(top)).includes('.serena') && (await staysInside(root, memories)))
-      return [own, memories];
+      return [tfloFolder, memories];
   }
-  return [own];
+  return [tfloFolder];
 }
 
 export interface WrittenHandoff {

@@ -19,8 +19,8 @@ export function ticketNamedIn(text: string): string | undefined {
 export function ticketHandoff(facts: TicketFacts): Handoff {
   const { state, criteria } = facts;
   const role = nextRole(state);
-  const lead = `A handoff to the ${role}, for ticket ${state.work.id}: ${escapeInline(state.work.title, 200)}`;
-  const text = renderHandoff(lead, {
+  const firstLine = `A handoff to the ${role}, for ticket ${state.work.id}: ${escapeInline(state.work.title, 200)}`;
+  const text = renderHandoff(firstLine, {
     completed: completedText(state),
     state: stateText(facts),
     task: taskText(facts),
@@ -60,7 +60,7 @@ function conditionText({ state: { outcome, escalation, hold }, isOwned }: Ticket
 function stateText(facts: TicketFacts): string {
   const { state } = facts;
   const { work, phase, attempt, worktree, outcome, gateRuns, escalation } = state;
-  const [step, gate, ran] = [currentStep(state), gateRuns.at(-1), escalation?.ran];
+  const [step, gate, failedCommand] = [currentStep(state), gateRuns.at(-1), escalation?.ran];
   const hasPartsAside = stepsOf(state).some(
     (each) => usesSideWorktree(state, each) && state.steps[each.id]?.status === 'running',
   );
@@ -77,12 +77,12 @@ function stateText(facts: TicketFacts): string {
   ];
   return blocks(
     bullets(items.filter((item) => typeof item === 'string')),
-    gate?.findings.length ? blocks('What the gate found:', bullets(firstOf(gate.findings))) : undefined,
+    gate?.findings.length ? blocks('What the gate found:', bullets(escapeTop(gate.findings))) : undefined,
     // The output is quoted, so that none of its lines can be read as a heading.
-    ran &&
+    failedCommand &&
       blocks(
-        `${code(ran.command)} ${describeExit(ran)}.`,
-        ran.output.trim() && fenced(ran.output, 1500).replace(/^/gm, '> '),
+        `${code(failedCommand.command)} ${describeExit(failedCommand)}.`,
+        failedCommand.output.trim() && fenced(failedCommand.output, 1500).replace(/^/gm, '> '),
       ),
   );
 }
@@ -92,7 +92,7 @@ function contextItems({ state: { work, notes, outcome }, assumptions, checks }: 
   const items = [
     notes.length > 0 &&
       `The owner's notes override the ticket and the plan: ${notes.map((note) => `"${escapeInline(note, 1000)}"`).join(' Then: ')}`,
-    assumptions.length > 0 && `Assumed so far: ${firstOf(assumptions).join('; ')}`,
+    assumptions.length > 0 && `Assumed so far: ${escapeTop(assumptions).join('; ')}`,
     `Its type is ${work.type}, and its playbook is ${code(work.playbook.name)}: ${work.playbook.steps.map(({ label }) => escapeInline(label)).join(', ')}.`,
     checks.length > 0
       ? `The gate runs these checks on a clean checkout: ${checks.map((check) => code(check)).join(', ')}.`
@@ -109,7 +109,7 @@ function atMost(max: number, items: readonly string[]): readonly string[] {
   return items.length > max ? [...items.slice(0, max), `and ${items.length - max} more`] : items;
 }
 
-function firstOf(texts: readonly string[]): readonly string[] {
+function escapeTop(texts: readonly string[]): readonly string[] {
   const escaped = texts.map((text) => escapeInline(text, 300));
   return atMost(maxListed, escaped);
 }
@@ -163,23 +163,23 @@ function assignmentText({ state, isOwned }: TicketFacts): string {
 
 function nextStepsText({ state, isOwned }: TicketFacts): string {
   const { work, phase, worktree, outcome, hold, isBranchKept } = state;
-  const tflo = (command: string) => code(`tflo ${command} ${work.id}`);
+  const tfloCommand = (command: string) => code(`tflo ${command} ${work.id}`);
   const base = shortId(work.baseCommit);
-  const inspect = outcome
+  const inspectStep = outcome
     ? isBranchKept && `See the work so far: ${code(`git diff ${base} ${work.branch}`)}.`
     : worktree &&
       `See the work so far: in ${code(worktree)}, run \`git status\` and ${code(`git diff ${base}`)}.`;
   const isGivenBack = outcome !== undefined && !isDelivered(outcome);
   const mayFinishByHand = phase === 'implementing' && worktree && !isOwned && hold?.kind !== 'person';
   const steps = [
-    `Check that nothing has moved since this was written: ${tflo('status')}.`,
-    inspect,
+    `Check that nothing has moved since this was written: ${tfloCommand('status')}.`,
+    inspectStep,
     isGivenBack && isBranchKept && `To go on by hand: ${code(`git switch ${work.branch}`)}.`,
     isGivenBack && work.card
-      ? `To claim it afresh: ${tflo('start --pick')}.`
+      ? `To claim it afresh: ${tfloCommand('start --pick')}.`
       : escapeInline(nextAction(state, isOwned).advice),
-    isOwned && `To take it over, stop tflo first: ${tflo('pause')}.`,
-    mayFinishByHand && `Or finish the change yourself in the worktree, then run ${tflo('verify')}.`,
+    isOwned && `To take it over, stop tflo first: ${tfloCommand('pause')}.`,
+    mayFinishByHand && `Or finish the change yourself in the worktree, then run ${tfloCommand('verify')}.`,
   ];
   return numbered(steps.filter((step) => typeof step === 'string'));
 }
@@ -187,7 +187,7 @@ function nextStepsText({ state, isOwned }: TicketFacts): string {
 const maxFilesOfKind = 20;
 
 /** A file belongs to the first kind that matches. */
-const kinds = [
+const fileKinds = [
   { label: 'Tests', pattern: /(^|[/._-])(tests?|specs?|__tests__)[/._-]/i },
   { label: 'Documents', pattern: /\.(mdx?|rst|adoc|txt)$/i },
   { label: 'Settings', pattern: /\.(jsonc?|ya?ml|toml|ini|lock)$|(^|\/)\.[^/]+$/i },
@@ -200,16 +200,16 @@ export function fileGroup(label: string, items: readonly string[]): string {
 
 function filesText({ changes, artifacts }: TicketFacts): string {
   const paths = artifacts.map((file) => code(file));
-  const stored = fileGroup('Plans and records', paths);
+  const artifactGroup = fileGroup('Plans and records', paths);
   if ('unknown' in changes)
-    return blocks(`The changed files are not known. ${escapeInline(changes.unknown)}`, stored);
-  const kindOf = ({ path }: ChangeSoFar) => kinds.find(({ pattern }) => pattern.test(path));
+    return blocks(`The changed files are not known. ${escapeInline(changes.unknown)}`, artifactGroup);
+  const kindOf = ({ path }: ChangeSoFar) => fileKinds.find(({ pattern }) => pattern.test(path));
   return blocks(
     changes.length > 0 ? "Changed so far, from the top of the branch's checkout:" : 'No file is changed yet.',
-    ...kinds
+    ...fileKinds
       .toReversed()
       .map((kind) => fileGroup(kind.label, changes.filter((file) => kindOf(file) === kind).map(changeText))),
-    stored,
+    artifactGroup,
   );
 }
 
@@ -217,7 +217,7 @@ function changeText({ path, change, added, removed, isCommitted }: ChangeSoFar):
   return `${code(path)}: ${change}, +${added} -${removed}, ${isCommitted ? 'committed' : 'not committed'}`;
 }
 
-/** The names that people, and BMAD, give to whoever works in a phase. */
+/** The names that people, and the BMAD method, give to whoever works in a phase. */
 const rolesOfPhase: Record<Phase, string[]> = {
   idle: [],
   implementing: ['developer', 'dev'],
@@ -231,8 +231,8 @@ function nextRole(state: State): string {
   if (phase === 'escalated') return 'owner';
   if (phase === 'verifying' || phase === 'pr-ready' || isDelivered(outcome)) return 'reviewer';
   const steps = stepsOf(state);
-  const from = outcome || byHand ? work.playbook.retryFrom : currentStep(state);
-  const index = steps.findIndex(({ id }) => id === from);
+  const nextStepId = outcome || byHand ? work.playbook.retryFrom : currentStep(state);
+  const index = steps.findIndex(({ id }) => id === nextStepId);
   return asRole(steps.slice(Math.max(index, 0)).find(({ role }) => role)?.role ?? 'developer');
 }
 

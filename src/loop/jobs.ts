@@ -32,7 +32,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
     return readable.map((entries) => lastEntryOf(entries).state).filter(({ escalation }) => escalation);
   }
 
-  /** Retries while the network is down, since a session with a remote store cannot begin without it. */
+  /** Retries while the network is down, since a ticket that is shared between machines cannot run without it. */
   async function runWithRetries(id: string, session: Session): Promise<Result<RunView>> {
     for (let retryCount = 0; ; retryCount++) {
       const result = await runSession(project, services, id, session);
@@ -43,28 +43,28 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
     }
   }
 
-  const resuming: Session = { begin: (owner) => owner.record({ type: 'resume' }) };
-  const resume = (id: string): Job => ({ id, done: runWithRetries(id, resuming) });
+  const resumeSession: Session = { begin: (owner) => owner.record({ type: 'resume' }) };
+  const resume = (id: string): Job => ({ id, done: runWithRetries(id, resumeSession) });
 
   /** Retries, with backoff, the tracker updates that an escalated or ended ticket had to defer. */
   async function retryTrackerUpdates(running: Running, { isLastTry = false } = {}): Promise<void> {
     for (const { state } of (await activeJournals(layout)).readable.map(lastEntryOf)) {
-      const { id, marker } = state.work;
+      const { id, marker: claimId } = state.work;
       const { count, atMs } = retries.get(id) ?? { count: 0, atMs: 0 };
       const isIdle = (state.escalation ?? state.outcome) !== undefined && !running.has(id);
       const hasDeferredUpdate =
         state.pending.some(({ deferred }) => deferred) &&
-        record.tickets.some((each) => each.marker === marker);
+        record.tickets.some((each) => each.marker === claimId);
       if (!isIdle || !hasDeferredUpdate || (Date.now() < atMs && !isLastTry)) continue;
       retries.set(id, { count: count + 1, atMs: Date.now() + firstRetryMs * 2 ** count });
-      void (await runSession(project, services, id, resuming));
+      void (await runSession(project, services, id, resumeSession));
     }
   }
 
   /** Resumes one ticket whose question has an answer on the tracker, even if it was asked before this loop. */
   async function resumeAnswered(running: Running): Promise<Job | undefined> {
     for (const state of (await findEscalated()).filter(({ work }) => !running.has(work.id))) {
-      const { id, marker } = state.work;
+      const { id, marker: claimId } = state.work;
       const answer = await readAnswerFromTracker(services, state);
       if (!answer) continue;
       if ('problem' in answer) {
@@ -72,8 +72,8 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
         shownProblems.add(answer.problem);
         continue;
       }
-      if (!record.tickets.some((each) => each.marker === marker))
-        record.tickets.push({ id, marker, before: spendingOf(state), isExtra: true });
+      if (!record.tickets.some((each) => each.marker === claimId))
+        record.tickets.push({ id, marker: claimId, before: spendingOf(state), isExtra: true });
       await saveRecord(layout, record);
       const accepts = (newest: State) =>
         isDeepStrictEqual(newest.escalation, state.escalation)
@@ -88,17 +88,17 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
   async function claimOne(): Promise<Result<Job | RunView>> {
     const tracker = await services.tracker();
     if (failed(tracker)) return tracker;
-    const taken = record.tickets.map(({ id }) => id);
+    const takenIds = record.tickets.map(({ id }) => id);
     let onClaim: (id: string) => void = () => undefined;
     const claiming = new Promise<string>((resolve) => (onClaim = resolve));
-    const addToRecord = async ({ id, marker }: RunSpec, before?: Spending) => {
-      record.tickets.push({ id, marker, before });
+    const addToRecord = async ({ id, marker: claimId }: RunSpec, before?: Spending) => {
+      record.tickets.push({ id, marker: claimId, before });
       await saveRecord(layout, record);
       onClaim(id);
     };
     const done = claimNext(project, services, tracker, {
-      pick: record.picks?.find((id) => !taken.includes(id)),
-      except: taken,
+      pick: record.picks?.find((id) => !takenIds.includes(id)),
+      except: takenIds,
       beforeClaim: (work) => addToRecord(work),
       beforeTakeOver: (state) => addToRecord(state.work, spendingOf(state)),
     });

@@ -25,7 +25,7 @@ import { pickTicket } from '../triage/pick.ts';
 import {
   isUnfinished,
   loopLock,
-  pauseRequest,
+  pauseRequestFile,
   readRecord,
   saveRecord,
   unfinishedLoops,
@@ -66,31 +66,31 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
 
   const startedAt = now.toISOString();
   const id = `${fileTimestamp(now.getTime())}-${randomBytes(2).toString('hex')}`;
-  const open = async (owned: Project, services: Services): Promise<Result<LoopRecord>> => {
+  const openRecord = async (inLoop: Project, services: Services): Promise<Result<LoopRecord>> => {
     const picks =
-      (await checkStart(owned, services)) ?? (options.pick && (await resolvePicks(services, options.pick)));
+      (await checkStart(inLoop, services)) ?? (options.pick && (await resolvePicks(services, options.pick)));
     if (failed(picks)) return picks;
-    const inherited = await inheritTickets(owned);
+    const inherited = await inheritTickets(inLoop);
     const ids = inherited.map((each) => each.id).join(', ');
-    if (ids) notify(owned.host, `Going on first with what an earlier loop left half done: ${ids}.`);
+    if (ids) notify(inLoop.host, `Going on first with what an earlier loop left half done: ${ids}.`);
     // Inherited tickets do not count towards `count` when the user picked tickets by name.
     const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
     const limits = { count, parallel, keepGoing, until: until?.toISOString() };
     return { v: 1, id, startedAt, ...limits, picks, tickets, activeMs: 0 };
   };
   return prepareMemoryDir(project.layout)
-    .then(() => withLoopLock(project, id, open))
+    .then(() => withLoopLock(project, id, openRecord))
     .catch(diskFailure);
 }
 
 export function resumeLoop(project: Project, id: string): Promise<Result<RunView>> {
-  return withLoopLock(project, id, async (owned, services) => {
-    const record = await readRecord(owned.layout, id);
+  return withLoopLock(project, id, async (inLoop, services) => {
+    const record = await readRecord(inLoop.layout, id);
     if (!record || !isUnfinished(record))
       return failure('usage', 'That loop has ended meanwhile.', 'Run `tflo status`.');
     const { startedAt } = record;
-    notify(owned.host, `Taking up the loop of ${localDay(startedAt)} ${localTime(startedAt)} again.`);
-    return (await checkStart(owned, services)) ?? record;
+    notify(inLoop.host, `Taking up the loop of ${localDay(startedAt)} ${localTime(startedAt)} again.`);
+    return (await checkStart(inLoop, services)) ?? record;
   }).catch(diskFailure);
 }
 
@@ -123,13 +123,13 @@ async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> 
   const inherited: LoopRecord['tickets'] = [];
   for (const { record } of (await unfinishedLoops(project.layout)).filter(({ isRunning }) => !isRunning)) {
     const { tickets } = await loopView(project, record);
-    for (const { id, marker } of record.tickets) {
+    for (const { id, marker: claimId } of record.tickets) {
       const isHalfDone = tickets.some(
         (ticket) => ticket.id === id && ['interrupted', 'paused'].includes(ticket.condition),
       );
       if (!isHalfDone) continue;
-      const { state } = lastEntryOf(await entriesOfRun(project, { id, marker }));
-      inherited.push({ id, marker, before: spendingOf(state) });
+      const { state } = lastEntryOf(await entriesOfRun(project, { id, marker: claimId }));
+      inherited.push({ id, marker: claimId, before: spendingOf(state) });
     }
     record.stop = { kind: 'replaced', message: 'A later loop took over.' };
     await saveRecord(project.layout, record);
@@ -140,11 +140,11 @@ async function inheritTickets(project: Project): Promise<LoopRecord['tickets']> 
 
 const pollMs = 200;
 
-/** Takes the loop's lock, gets its record from `open`, and runs it while watching for `tflo pause`. */
+/** Takes the loop's lock, gets its record from `openRecord`, and runs it while watching for `tflo pause`. */
 async function withLoopLock(
   given: Project,
   id: string,
-  open: (project: Project, services: Services) => Promise<Result<LoopRecord>>,
+  openRecord: (project: Project, services: Services) => Promise<Result<LoopRecord>>,
 ): Promise<Result<RunView>> {
   const { layout, host } = given;
   const lock = await tryLock(loopLock(layout, id));
@@ -154,22 +154,22 @@ async function withLoopLock(
       `Process ${lock.ownerPid} is already running that loop.`,
       'Stop it with `tflo pause`.',
     );
-  const pausing = new AbortController();
-  const project = { ...given, host: { ...host, signal: AbortSignal.any([host.signal, pausing.signal]) } };
-  const request = pauseRequest(layout, id);
-  await rm(request, { force: true });
-  const checkRequest = async () => (await exists(request)) && pausing.abort();
-  const watch = setInterval(() => void checkRequest().catch(() => undefined), pollMs);
+  const pauser = new AbortController();
+  const project = { ...given, host: { ...host, signal: AbortSignal.any([host.signal, pauser.signal]) } };
+  const pauseFile = pauseRequestFile(layout, id);
+  await rm(pauseFile, { force: true });
+  const checkPauseFile = async () => (await exists(pauseFile)) && pauser.abort();
+  const pollTimer = setInterval(() => void checkPauseFile().catch(() => undefined), pollMs);
   try {
     const services = await adaptersFor(project).services();
     if (failed(services)) return services;
-    const record = await open(project, services);
+    const record = await openRecord(project, services);
     if (failed(record)) return record;
-    const awake = { id, what: 'the loop' };
-    return await whileAwake(project, services, awake, () => runAndReport(project, services, record));
+    const keepAwakeLabel = { id, what: 'the loop' };
+    return await whileAwake(project, services, keepAwakeLabel, () => runAndReport(project, services, record));
   } finally {
-    clearInterval(watch);
-    await rm(request, { force: true });
+    clearInterval(pollTimer);
+    await rm(pauseFile, { force: true });
     await lock.release();
   }
 }
@@ -193,8 +193,8 @@ async function runAndReport(project: Project, services: Services, record: LoopRe
     .map(({ id }) => id);
   const stop = await runLoop(project, services, record, unfinished);
   if (failed(stop) && record.tickets.length === 0) {
-    for (const ending of ['json', 'md'])
-      await rm(path.join(layout.runs, `${record.id}.${ending}`), { force: true });
+    for (const extension of ['json', 'md'])
+      await rm(path.join(layout.runs, `${record.id}.${extension}`), { force: true });
     return stop;
   }
   record.stop = failed(stop) ? { kind: 'failure', message: `${stop.cause} ${stop.fix}` } : stop;

@@ -50,7 +50,7 @@ const maxRecordsRead = 20;
 
 const recordFile = (layout: Layout, id: string) => path.join(layout.runs, `${id}.json`);
 export const loopLock = (layout: Layout, id: string) => layout.lock(`loop-${id}`);
-export const pauseRequest = (layout: Layout, id: string) => path.join(layout.requests('loops'), id);
+export const pauseRequestFile = (layout: Layout, id: string) => path.join(layout.requests('loops'), id);
 
 export function saveRecord(layout: Layout, record: LoopRecord): Promise<void> {
   return writeAtomically(recordFile(layout, record.id), redact(`${JSON.stringify(record, null, 2)}\n`));
@@ -71,9 +71,9 @@ export async function unfinishedLoops(layout: Layout): Promise<{ record: LoopRec
   const ids = (await listFolder(layout.runs)).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
   const newest = ids.sort().reverse().slice(0, maxRecordsRead);
   const records = await Promise.all(newest.map((id) => readRecord(layout, id)));
-  const open = records.filter((record) => record !== undefined).filter(isUnfinished);
+  const unfinished = records.filter((record) => record !== undefined).filter(isUnfinished);
   return Promise.all(
-    open.map(async (record) => ({
+    unfinished.map(async (record) => ({
       record,
       isRunning: (await lockOwner(loopLock(layout, record.id))) !== undefined,
     })),

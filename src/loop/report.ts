@@ -34,8 +34,8 @@ function resultOf({ outcome, escalation, condition, problem }: TicketView): stri
 
 export async function loopView(project: Project, record: LoopRecord): Promise<LoopView> {
   const tickets: LoopView['tickets'] = [];
-  for (const { id, marker, before } of record.tickets) {
-    const entries = await entriesOfRun(project, { id, marker });
+  for (const { id, marker: claimId, before: spentBeforeLoop } of record.tickets) {
+    const entries = await entriesOfRun(project, { id, marker: claimId });
     if (entries.length === 0) continue;
     const { state } = lastEntryOf(entries);
     const ticket = await viewOf(project, entries);
@@ -43,7 +43,7 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
       ...ticket,
       result: resultOf(ticket),
       attempts: countAttempts(state),
-      spent: spentSince({ ...ticket.usage, ms: ticket.spentMs }, before ?? state.earlierClaims),
+      spent: spentSince({ ...ticket.usage, ms: ticket.spentMs }, spentBeforeLoop ?? state.earlierClaims),
     });
   }
   const total = tickets.reduce<Spending>((sum, { spent }) => addSpending(sum, spent), { ms: 0 });
@@ -61,7 +61,7 @@ export async function loopView(project: Project, record: LoopRecord): Promise<Lo
 export async function writeRunLog(project: Project, record: LoopRecord): Promise<LoopView> {
   const view = await loopView(project, record);
   const { startedAt, count, parallel, keepGoing, until } = record;
-  const asked = [
+  const optionTexts = [
     `Up to ${count}`,
     `${parallel} at a time`,
     keepGoing && 'going on past a question',
@@ -86,7 +86,7 @@ export async function writeRunLog(project: Project, record: LoopRecord): Promise
   });
   const text = blocks(
     `# Loop of ${localDay(startedAt)} ${localTime(startedAt)}`,
-    `${asked.filter(Boolean).join(', ')}.`,
+    `${optionTexts.filter(Boolean).join(', ')}.`,
     view.stopped
       ? `**Stopped.** ${inline(view.stopped.message, 2000)}`
       : 'It has not stopped. If it is not running, `tflo resume` takes it up again.',

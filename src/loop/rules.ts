@@ -5,7 +5,7 @@ import { oneLine } from '../support/text.ts';
 import { localTime } from '../support/time.ts';
 import type { LoopRecord, Stop } from './record.ts';
 
-const maxStreak = 3;
+const maxSameCauseInARow = 3;
 
 /** With the backoff of `retryDelayMs`, this many retries last about half a day. */
 export const maxRetries = 150;
@@ -20,18 +20,18 @@ export function nextTimeOfDay(text: string, now: Date): Result<Date> {
       `--until cannot be "${oneLine(text, 40)}".`,
       'Give a time of day on the 24-hour clock, such as 06:30.',
     );
-  const at = (days: number) =>
+  const timeInDays = (days: number) =>
     new Date(now.getFullYear(), now.getMonth(), now.getDate() + days, Number(hours), Number(minutes));
   // The current minute means today, not tomorrow.
-  return at(0).getTime() + 60_000 > now.getTime() ? at(0) : at(1);
+  return timeInDays(0).getTime() + 60_000 > now.getTime() ? timeInDays(0) : timeInDays(1);
 }
 
 /** Returns which of the loop's limits is reached: its count, its picked tickets or its time. */
 export function findReachedLimit(record: LoopRecord, nowMs: number): Stop | undefined {
   const { count, picks, tickets, until } = record;
-  const asked = count === 1 ? 'one ticket' : `${count} tickets`;
+  const countText = count === 1 ? 'one ticket' : `${count} tickets`;
   if (tickets.filter(({ isExtra }) => !isExtra).length >= count)
-    return { kind: 'done', message: `It has taken the ${asked} that it was asked to.` };
+    return { kind: 'done', message: `It has taken the ${countText} that it was asked to.` };
   if (picks?.every((pick) => tickets.some(({ id }) => id === pick)))
     return { kind: 'done', message: 'It has taken every picked ticket.' };
   if (until !== undefined && nowMs >= Date.parse(until))
@@ -50,9 +50,9 @@ export function afterTicket(
   const { cause, ...stop } = describeStop(id, ticket);
   const count = streak?.cause === cause ? streak.count + 1 : 1;
   if (!keepGoing) return { streak, stop };
-  const message = `${maxStreak} tickets in a row stopped for one cause. ${stop.message}`;
+  const message = `${maxSameCauseInARow} tickets in a row stopped for one cause. ${stop.message}`;
   const kind = stop.kind === 'escalation' ? 'streak' : stop.kind;
-  return { streak: { cause, count }, stop: count < maxStreak ? undefined : { kind, message } };
+  return { streak: { cause, count }, stop: count < maxSameCauseInARow ? undefined : { kind, message } };
 }
 
 function describeStop(id: string, ticket: Result<TicketView>): Stop & { cause: string } {

@@ -15,18 +15,18 @@ const tickMs = 1000;
 const saveEveryMs = 10_000;
 const trackerPollMs = 30_000;
 
-const paused: Stop = { kind: 'paused', message: 'It was paused. `tflo resume` continues it.' };
+const pausedStop: Stop = { kind: 'paused', message: 'It was paused. `tflo resume` continues it.' };
 
-/** Resumes the `unfinished` tickets, then claims new ones. Returns why it stopped, or why a claim failed. */
+/** Resumes the unfinished tickets, then claims new ones. Returns why it stopped, or why a claim failed. */
 export async function runLoop(
   project: Project,
   services: Services,
   record: LoopRecord,
-  unfinished: string[],
+  unfinishedIds: string[],
 ): Promise<Stop | Failure> {
   const { host, layout } = project;
   const jobs = jobsFor(project, services, record);
-  const earlierMs = record.activeMs - services.meter.spent().ms;
+  const earlierActiveMs = record.activeMs - services.meter.spent().ms;
   // These say when each periodic task is next due. Zero means at once.
   const dueAtMs = { poll: 0, claim: 0, save: 0 };
   let claimRetries = 0;
@@ -37,7 +37,7 @@ export async function runLoop(
 
   /** A pause or a spent budget starts nothing more, and also stops the running tickets. */
   function whyHalted(): Stop | undefined {
-    if (host.signal.aborted) return paused;
+    if (host.signal.aborted) return pausedStop;
     const overrun = services.meter.commandOverrun();
     return overrun && { kind: 'budget', message: `${overrun.cause} ${overrun.fix}` };
   }
@@ -62,28 +62,28 @@ export async function runLoop(
         kind: 'escalation',
         message: `Ticket ${escalated.work.id} needs an answer, and nothing new is claimed meanwhile. \`tflo loop COUNT --keep-going\` would go on.`,
       };
-    const found = escalated ? undefined : await jobs.claimOne();
-    if (failed(found) && isTransient(found) && claimRetries < maxRetries) {
-      const limitEndsAtMs = Date.parse(found.retryAt ?? '') || 0;
-      dueAtMs.claim = Math.max(Date.now() + retryDelayMs(claimRetries++), limitEndsAtMs);
+    const claimResult = escalated ? undefined : await jobs.claimOne();
+    if (failed(claimResult) && isTransient(claimResult) && claimRetries < maxRetries) {
+      const rateLimitEndsAtMs = Date.parse(claimResult.retryAt ?? '') || 0;
+      dueAtMs.claim = Math.max(Date.now() + retryDelayMs(claimRetries++), rateLimitEndsAtMs);
       const time = localTime(new Date(dueAtMs.claim).toISOString());
-      notify(host, `Waiting until ${time} to claim the next ticket: ${found.cause}`);
+      notify(host, `Waiting until ${time} to claim the next ticket: ${claimResult.cause}`);
       return [];
     }
     claimRetries = 0;
-    if (failed(found) && found.kind === 'busy') {
-      notify(host, found.cause);
+    if (failed(claimResult) && claimResult.kind === 'busy') {
+      notify(host, claimResult.cause);
       const busyPick = record.picks?.find((pick) => !record.tickets.some(({ id }) => id === pick));
       record.picks = record.picks?.filter((pick) => pick !== busyPick);
-    } else if (failed(found)) problem = found;
-    else if (found && 'done' in found) return [found];
-    else if (found) emptyBoard = { kind: 'empty', message: 'No more tickets are waiting.' };
+    } else if (failed(claimResult)) problem = claimResult;
+    else if (claimResult && 'done' in claimResult) return [claimResult];
+    else if (claimResult) emptyBoard = { kind: 'empty', message: 'No more tickets are waiting.' };
     return [];
   }
 
   async function startNext(running: Running): Promise<Job[]> {
     if (whyHalted()) return [];
-    const id = problem ? undefined : unfinished.shift();
+    const id = problem ? undefined : unfinishedIds.shift();
     if (id !== undefined) return [jobs.resume(id)];
     if (Date.now() >= dueAtMs.poll) {
       await jobs.retryTrackerUpdates(running);
@@ -97,7 +97,7 @@ export async function runLoop(
 
   async function save(): Promise<void> {
     dueAtMs.save = Date.now() + saveEveryMs;
-    record.activeMs = Math.round(earlierMs + services.meter.spent().ms);
+    record.activeMs = Math.round(earlierActiveMs + services.meter.spent().ms);
     await saveRecord(layout, record);
     await writeRunLog(project, record);
   }

@@ -38,7 +38,7 @@ const problemEvents = [
 const maxListed = 20;
 
 export function describeOutcome(outcome: Outcome | undefined): string {
-  const words = {
+  const textByKind = {
     'pull-request': 'pull request',
     branch: 'proven branch',
     comment: 'comment',
@@ -47,16 +47,16 @@ export function describeOutcome(outcome: Outcome | undefined): string {
     'not-claimed': 'not claimed',
   };
   if (!outcome) return 'unfinished';
-  return outcome.kind === 'pull-request' && outcome.draft ? 'draft pull request' : words[outcome.kind];
+  return outcome.kind === 'pull-request' && outcome.draft ? 'draft pull request' : textByKind[outcome.kind];
 }
 
 export function renderRetro(input: RetroInput): string {
   const { state, entries, ticket, assumptions, learnings } = input;
   const { work, outcome } = state;
   const spent = spendingOf(state);
-  const listed = (items: readonly string[]) =>
+  const bulletList = (items: readonly string[]) =>
     bullets(items.slice(0, maxListed).map((item) => inline(item, 400)));
-  const provided = ticket && [
+  const ticketContents = ticket && [
     plural(ticket.description.match(/\S+/g)?.length ?? 0, 'word'),
     plural(ticket.criteria.filter(isRequired).length, 'criterion', 'criteria'),
     plural(ticket.comments.filter(({ marker }) => marker === undefined).length, 'comment'),
@@ -69,39 +69,39 @@ export function renderRetro(input: RetroInput): string {
     ...state.notes.map((text) => `Had to be asked: ${text}`),
   ];
   const problems = entries.filter(({ event }) => problemEvents.includes(event));
-  const cleanSteps = stepsOf(state).filter(
+  const stepsWithoutProblems = stepsOf(state).filter(
     ({ id }) => state.steps[id]?.status === 'done' && !problems.some(({ step }) => step === id),
   );
-  const gate = state.gateRuns.at(-1);
+  const lastGateRun = state.gateRuns.at(-1);
   const worked = [
-    ...(gate?.pass ? [`The gate passed at its run ${gate.run}.`] : []),
-    ...cleanSteps
-      .filter(({ id, judges }) => !judges && state.steps[id]?.run === 1)
+    ...(lastGateRun?.pass ? [`The gate passed at its run ${lastGateRun.run}.`] : []),
+    ...stepsWithoutProblems
+      .filter(({ id, judges: isJudgingStep }) => !isJudgingStep && state.steps[id]?.run === 1)
       .map(({ id, label }) => `${label}, at the first try: ${state.steps[id]?.summary ?? ''}`),
   ];
   return blocks(
     `# Retro of ${work.id}: ${inline(work.title)}`,
     `Outcome: ${describeOutcome(outcome)}. ${plural(countAttempts(state), 'attempt')}, ${duration(spent.ms)} of work. Cost: ${costText(spent, unreportedFigures(state))}.`,
-    section('What the ticket gave', provided && `${provided.join(', ')}.`),
-    section('What it lacked', listed(lacked) || 'Nothing that anyone missed.'),
+    section('What the ticket gave', ticketContents && `${ticketContents.join(', ')}.`),
+    section('What it lacked', bulletList(lacked) || 'Nothing that anyone missed.'),
     section('Planned against actual', planAgainstActual(input)),
-    section('What worked', listed(worked) || 'No step finished.'),
-    section('What did not', listed(problems.map(({ message }) => message)) || 'Nothing went wrong.'),
-    section('Reusable patterns', listed(learnings) || 'None were reported.'),
+    section('What worked', bulletList(worked) || 'No step finished.'),
+    section('What did not', bulletList(problems.map(({ message }) => message)) || 'Nothing went wrong.'),
+    section('Reusable patterns', bulletList(learnings) || 'None were reported.'),
   );
 }
 
 function planAgainstActual({ state, plannedFiles, changedFiles }: RetroInput): string {
-  const named = (files: readonly string[]) =>
+  const fileList = (files: readonly string[]) =>
     files
       .slice(0, maxListed)
       .map((file) => code(file))
       .join(', ') || 'none';
   const actual = `Changed ${plural(changedFiles.length, 'file')}`;
-  if (!plannedFiles) return `There was no plan of files. ${actual}: ${named(changedFiles)}.`;
+  if (!plannedFiles) return `There was no plan of files. ${actual}: ${fileList(changedFiles)}.`;
   return bullets([
     `Rated ${state.facts.complexity ?? 'not at all'}, and planned for ${plural(plannedFiles.length, 'file')}. ${actual}.`,
-    `Planned and not changed: ${named(plannedFiles.filter((file) => !changedFiles.includes(file)))}.`,
-    `Changed and not planned: ${named(changedFiles.filter((file) => !plannedFiles.includes(file)))}.`,
+    `Planned and not changed: ${fileList(plannedFiles.filter((file) => !changedFiles.includes(file)))}.`,
+    `Changed and not planned: ${fileList(changedFiles.filter((file) => !plannedFiles.includes(file)))}.`,
   ]);
 }

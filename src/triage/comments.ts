@@ -15,7 +15,7 @@ export function unreadComments(ticket: Pick<Ticket, 'comments'>, read: readonly 
   return ticket.comments.filter((comment) => comment.marker === undefined && !known.has(commentKey(comment)));
 }
 
-const answer = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;
+const answerPattern = /^[\s`*_]*tflo\s*:[\s`*_]*([a-z]+(?:[- ]over)?)(?![\w-])[\s`*_,.:;–—-]*([^]*?)[\s`]*$/i;
 
 /** Finds the last comment such as `tflo: retry use the v2 endpoint` that follows tflo's last question. */
 export function findAnswer(
@@ -23,7 +23,7 @@ export function findAnswer(
 ): { option: string; note: string; by: string; comment: Comment } | undefined {
   const asked = comments.findLastIndex(({ marker }) => isQuestionCommentKey(marker));
   const replies = asked === -1 ? [] : comments.slice(asked + 1).filter(({ marker }) => marker === undefined);
-  const reply = replies.findLast(({ text }) => answer.test(text.slice(0, 10_000)));
-  const [, option = '', note = ''] = answer.exec(reply?.text.slice(0, 10_000) ?? '') ?? [];
+  const reply = replies.findLast(({ text }) => answerPattern.test(text.slice(0, 10_000)));
+  const [, option = '', note = ''] = answerPattern.exec(reply?.text.slice(0, 10_000) ?? '') ?? [];
   return reply && { option: option.toLowerCase().replace(' ', '-'), note, by: reply.author, comment: reply };
 }

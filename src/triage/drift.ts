@@ -10,17 +10,17 @@ import { isSamePerson } from './eligibility.ts';
 const normalize = (text: string) => redact(text).replace(/\s+/g, ' ').trim();
 
 /**
- * Digests each field that matters to the work. It ignores ticked boxes, comments, spacing, the order of
+ * Hashes each field that matters to the work. It ignores ticked boxes, comments, spacing, the order of
  * labels, and the conductor's labels other than `needs-human`.
  */
 export function digestFields(ticket: Ticket, me: Person, names: LabelNames = {}): TicketDigests {
-  const counts = (label: string) => [undefined, 'needs-human'].includes(labelIdOf(label, names));
+  const isRelevantLabel = (label: string) => [undefined, 'needs-human'].includes(labelIdOf(label, names));
   const shortDigest = (value: unknown) => digest(JSON.stringify(value)).slice(0, 8);
   return {
     title: shortDigest(normalize(ticket.title)),
     description: shortDigest(normalize(ticket.description)),
     criteria: shortDigest(ticket.criteria.map(({ text }) => normalize(text))),
-    labels: shortDigest(ticket.labels.filter(counts).toSorted()),
+    labels: shortDigest(ticket.labels.filter(isRelevantLabel).toSorted()),
     assignees: shortDigest(
       ticket.assignees.map((person) => (isSamePerson(person, me) ? '' : person.id)).sort(),
     ),

@@ -4,17 +4,21 @@ import { splitWords } from '../support/text.ts';
 
 const maxLengthRead = 5000;
 
-function wordsIn(text: string): Set<string> {
+function wordStemsIn(text: string): Set<string> {
   const words = splitWords(text.slice(0, maxLengthRead), 3);
   return new Set(words.map((word) => word.slice(0, 5)));
 }
 
 /** Returns the `count` tickets whose titles share the most words with this one. The newer wins a tie. */
-export function mostAlike(ticket: Ticket, tickets: readonly TicketSummary[], count: number): TicketSummary[] {
-  const [title, description] = [wordsIn(ticket.title), wordsIn(ticket.description)];
+export function mostSimilar(
+  ticket: Ticket,
+  tickets: readonly TicketSummary[],
+  count: number,
+): TicketSummary[] {
+  const [titleStems, descriptionStems] = [wordStemsIn(ticket.title), wordStemsIn(ticket.description)];
   const scoreOf = (other: TicketSummary) =>
-    [...wordsIn(other.title)].reduce(
-      (sum, word) => sum + (title.has(word) ? 3 : description.has(word) ? 1 : 0),
+    [...wordStemsIn(other.title)].reduce(
+      (sum, word) => sum + (titleStems.has(word) ? 3 : descriptionStems.has(word) ? 1 : 0),
       0,
     );
   return tickets

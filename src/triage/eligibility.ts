@@ -8,10 +8,10 @@ export function isSamePerson(a: Person, b: Person): boolean {
 }
 
 function namesOf({ name, aliases = [] }: Person): string[] {
-  return [name, ...aliases].map(asName).filter(Boolean);
+  return [name, ...aliases].map(normalizePersonName).filter(Boolean);
 }
 
-function asName(name: string): string {
+function normalizePersonName(name: string): string {
   return name.trim().replace(/^@/, '').toLowerCase();
 }
 
@@ -29,7 +29,7 @@ export function skipRules(board: Board, tracker: Settings['tracker']) {
   return (ticket: TicketSummary) => {
     const { assignees, labels } = ticket;
     const blockers = blockersOf(ticket);
-    const unknown = blockers.filter(isUnknown);
+    const unparsed = blockers.filter(isUnparsedBlocker);
     const isAssignedToOthers =
       assignees.length > 0 && !assignees.some((person) => isSamePerson(person, board.me));
     const reasons = [
@@ -38,9 +38,9 @@ export function skipRules(board: Board, tracker: Settings['tracker']) {
         'an outsider wrote it, and no collaborator has put it in this list since they last changed it',
       isAssignedToOthers && `it is assigned to ${assignees.map(({ name }) => name).join(', ')}`,
       labels.some((label) => normalizeName(label) === 'blocked') && 'it has the "blocked" label',
-      unknown.length > 0 && `it depends on ${unknown.join(', ')}, which is not a ticket's number`,
+      unparsed.length > 0 && `it depends on ${unparsed.join(', ')}, which is not a ticket's number`,
       blockers.length > 0 && `it is blocked by open ticket ${blockers.join(', ')}`,
-      !isWithinOnly(ticket, board.me, tracker.only) && 'it is outside "tracker.only"',
+      !matchesOnlySetting(ticket, board.me, tracker.only) && 'it is outside "tracker.only"',
     ];
     return reasons.find((reason): reason is string => typeof reason === 'string');
   };
@@ -57,12 +57,12 @@ export function openBlockers(board: Board, tracker: Settings['tracker']) {
   const openIds = new Set([...open, ...board.unreadable].map(({ id }) => id));
   return (ticket: TicketSummary) =>
     ticket.blockedBy.filter(
-      (id) => id !== ticket.id && (openIds.has(id) || isInOtherRepository(id) || isUnknown(id)),
+      (id) => id !== ticket.id && (openIds.has(id) || isInOtherRepository(id) || isUnparsedBlocker(id)),
     );
 }
 
 /** A tracker puts a dependency in quotes if it could not read it as a ticket's id. */
-function isUnknown(blocker: string): boolean {
+function isUnparsedBlocker(blocker: string): boolean {
   return blocker.startsWith('"');
 }
 
@@ -71,13 +71,13 @@ function isInOtherRepository(blocker: string): boolean {
   return /^[\w.-]+\/[\w.-]+#\d+$/.test(blocker);
 }
 
-function isWithinOnly(
+function matchesOnlySetting(
   ticket: TicketSummary,
   me: Person,
   { labels = [], members = [] }: Settings['tracker']['only'] = {},
 ): boolean {
   const isMember = (name: string, person: Person) =>
-    isSamePerson(person, asName(name) === 'me' ? me : { id: name, name });
+    isSamePerson(person, normalizePersonName(name) === 'me' ? me : { id: name, name });
   return (
     labels.length + members.length === 0 ||
     labels.some((label) => ticket.labels.map(normalizeName).includes(normalizeName(label))) ||

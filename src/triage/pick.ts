@@ -14,15 +14,15 @@ export function asTicketId(text: string): string {
 export function pickTicket(board: Board, pick: string): Result<TicketSummary> {
   const wanted = pick.trim();
   const id = asTicketId(wanted);
-  const linked = trackerProviders()
+  const aliasFromUrl = trackerProviders()
     .map(({ tracker }) => tracker.aliasInUrl?.(wanted))
     .find(Boolean);
-  const alias = linked ?? (/^https?:/.test(wanted) ? wanted : (wanted.split(/[\\/]/).at(-1) ?? wanted));
-  const page = wanted.replace(/\/?(?:[?#].*)?$/s, '').toLowerCase();
+  const alias = aliasFromUrl ?? (/^https?:/.test(wanted) ? wanted : (wanted.split(/[\\/]/).at(-1) ?? wanted));
+  const urlWithoutQuery = wanted.replace(/\/?(?:[?#].*)?$/s, '').toLowerCase();
   const ticket =
     board.cards.find((each) => each.id.toLowerCase() === id.toLowerCase()) ??
     board.cards.find(({ key, url, aliases }) => key === alias || url === wanted || aliases.includes(alias)) ??
-    board.cards.find(({ url }) => url.toLowerCase() === page);
+    board.cards.find(({ url }) => url.toLowerCase() === urlWithoutQuery);
 
   const reason = ticket && whyUnworkable(ticket, board);
   const pickAnother = 'Pick another; `tflo dry-run` lists them.';

@@ -3,7 +3,7 @@ import { normalizeName } from '../model/lists.ts';
 import { isDocumentType, type TicketSummary, type TicketType } from '../model/ticket.ts';
 
 /** Words that name a type when they are marked as a prefix: `fix(ui):`, `[Bug]`, `Docs - `. */
-const markedWords: Record<TicketType, string[]> = {
+const prefixWords: Record<TicketType, string[]> = {
   bug: ['bug', 'bugfix', 'fix', 'hotfix'],
   feature: ['feat', 'feature', 'add'],
   refactor: ['refactor', 'refactoring'],
@@ -52,21 +52,21 @@ const addsNoBehavior = new RegExp(
 const describesFault =
   /^\w+ (?:(?!(?:a|an|the|why|how|what|whether|if|which|that|when|for|to)\b)\S+ ){1,2}(?:is|are|isn|aren|does|doesn|won|cannot|crashes|fails|hangs|freezes|throws|shows|broken|not)\b/i;
 
-const marked = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
+const titlePrefix = /^(?:\[([^\]]{1,20})\]|([a-z ]{1,20}?)(?:\([^)]{0,60}\))?!?(?:\s*[:：]|\s+[-–—]\s))/i;
 
 export function detectType(ticket: Pick<TicketSummary, 'title' | 'labels' | 'type'>): TicketType {
   const { title, labels, type } = ticket;
   const text = title.replace(/^[^\p{L}\p{N}[]+/u, '').replace(/\s+/g, ' ');
-  const [, bracketed, prefix] = marked.exec(text) ?? [];
-  const folded = labels.map((label) =>
+  const [, bracketed, prefix] = titlePrefix.exec(text) ?? [];
+  const normalizedLabels = labels.map((label) =>
     normalizeName(label.replace(emojiName, '').replace(labelPrefix, '').replace(bugSuffix, '')),
   );
-  const hasLabel = (names: string[]) => names.some((name) => folded.includes(name));
-  const stated =
+  const hasLabel = (names: string[]) => names.some((name) => normalizedLabels.includes(name));
+  const statedType =
     type ??
     typeOfWord(normalizeName(bracketed ?? prefix ?? '')) ??
     labelNames.find(([, names]) => hasLabel(names))?.[0];
-  if (stated) return stated;
+  if (statedType) return statedType;
   const guess = typeFromFirstWord(text) ?? 'code';
   return isDocumentType(guess) && hasLabel(changeLabels) ? 'code' : guess;
 }
@@ -78,5 +78,5 @@ function typeFromFirstWord(title: string): TicketType | undefined {
 }
 
 function typeOfWord(word: string): TicketType | undefined {
-  return (Object.keys(markedWords) as TicketType[]).find((type) => markedWords[type].includes(word));
+  return (Object.keys(prefixWords) as TicketType[]).find((type) => prefixWords[type].includes(word));
 }

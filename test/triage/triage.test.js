@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { findList } from '../../src/model/lists.ts';
 import { settingsSchema } from '../../src/model/settings.ts';
-import { mostAlike } from '../../src/triage/duplicates.ts';
+import { mostSimilar } from '../../src/triage/duplicates.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
 import { pickTicket } from '../../src/triage/pick.ts';
 import { rank } from '../../src/triage/rank.ts';
@@ -45,7 +45,7 @@ describe('the tickets most like a ticket', () => {
   ]) {
     it(`puts ${alike} first for ${title}`, () => {
       const cards = [card(2, { title: alike }), card(3, { title: unlike })];
-      assert.deepEqual(mostAlike(card(1, { title, description: '' }), cards, 1), [cards[0]]);
+      assert.deepEqual(mostSimilar(card(1, { title, description: '' }), cards, 1), [cards[0]]);
     });
   }
 });

@@ -47,10 +47,10 @@ async function advanceOrRefuse(project: Project, id: string | undefined, choose:
 }
 
 function wrongPhase(state: State, command: string, phase: Phase): Failure {
-  const where = state.phase === 'idle' ? 'has ended' : `is ${state.phase}`;
+  const phaseText = state.phase === 'idle' ? 'has ended' : `is ${state.phase}`;
   return failure(
     'usage',
-    `\`tflo ${command}\` is for a ticket that is ${phase}, and ticket ${state.work.id} ${where}.`,
+    `\`tflo ${command}\` is for a ticket that is ${phase}, and ticket ${state.work.id} ${phaseText}.`,
     nextAction(state).advice,
   );
 }

@@ -59,11 +59,11 @@ function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
     board.cards.filter((ticket) => ticket.listId === id).sort(byPosition),
   );
   const onto = to && 'card' in to ? to.card : undefined;
-  const known = new Map(all.map((ticket) => [ticket.id, ticket]));
-  const unknownId = [...ids, ...(onto === undefined ? [] : [onto])].find((id) => !known.has(id));
+  const ticketsById = new Map(all.map((ticket) => [ticket.id, ticket]));
+  const unknownId = [...ids, ...(onto === undefined ? [] : [onto])].find((id) => !ticketsById.has(id));
   if (unknownId !== undefined) return notOnBoard(`ticket ${unknownId}`);
   if (onto !== undefined && ids.includes(onto)) return [];
-  const listId = to && ('list' in to ? to.list : known.get(to.card)?.listId);
+  const listId = to && ('list' in to ? to.list : ticketsById.get(to.card)?.listId);
   const lists = board.lists.filter(({ id, archived }) => !archived && (!to || id === listId));
   if (lists.length === 0) return notOnBoard(`list "${listId ?? ''}"`);
 
@@ -72,11 +72,11 @@ function movesFor(board: Board, { ids, to }: Arrangement): Result<Move[]> {
     const tickets = all.filter((ticket) => wanted.has(ticket.id) && (to ?? ticket.listId === list.id));
     const inList = all.filter((ticket) => ticket.listId === list.id);
     const others = inList.filter(({ id }) => !wanted.has(id));
-    const isWithin = tickets.every((ticket) => ticket.listId === list.id);
-    if (onto === undefined) return { tickets, list, others, index: isWithin ? 0 : undefined };
+    const staysInList = tickets.every((ticket) => ticket.listId === list.id);
+    if (onto === undefined) return { tickets, list, others, index: staysInList ? 0 : undefined };
     // Tickets that are dragged down land below their target, or the last position could not be reached.
     const isDown =
-      isWithin && inList.findIndex(({ id }) => wanted.has(id)) < inList.findIndex(({ id }) => id === onto);
+      staysInList && inList.findIndex(({ id }) => wanted.has(id)) < inList.findIndex(({ id }) => id === onto);
     return { tickets, list, others, index: others.findIndex(({ id }) => id === onto) + (isDown ? 1 : 0) };
   });
   const nonEmpty = moves.filter(({ tickets }) => tickets.length > 0);
@@ -102,7 +102,7 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
     damaged.some(({ id }) => id === ticket.id) ||
     remoteTickets.get(ticket.id)?.holder !== undefined;
   return moves.flatMap(({ tickets, list }) => {
-    const closes =
+    const closesIssue =
       findTracker(board.source)?.tracker.closesWhenDone &&
       roleOfName(list.name, settings.tracker.lists) === 'done';
     return tickets.flatMap((ticket) => {
@@ -110,7 +110,7 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
         ticket.listId === list.id ? '' : ' If the ticket moves, tflo may stop and ask what to do.';
       return [
         ...(isBeingWorkedOn(ticket) ? [`tflo is working on ${tagOf(ticket.id)}.${consequence}`] : []),
-        ...(closes ? [`This closes issue ${tagOf(ticket.id)}.`] : []),
+        ...(closesIssue ? [`This closes issue ${tagOf(ticket.id)}.`] : []),
       ];
     });
   });
@@ -118,12 +118,12 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
 
 async function applyMove(tracker: Tracker, move: Move, signal: AbortSignal): Promise<Result> {
   const { tickets, list, others, index } = move;
-  const placed = index === undefined ? [] : computePositions(others, index, tickets);
+  const repositioned = index === undefined ? [] : computePositions(others, index, tickets);
   const writes = [
     ...tickets
       .filter(({ listId }) => listId !== list.id)
       .map((ticket) => () => tracker.move(ticket.key, list)),
-    ...placed.map((ticket) => () => tracker.reorder(ticket.key, ticket.position)),
+    ...repositioned.map((ticket) => () => tracker.reorder(ticket.key, ticket.position)),
   ];
   for (const write of writes) {
     const problem = signal.aborted ? cancelled() : await write();

@@ -24,16 +24,16 @@ export async function dryRun(project: Project): Promise<Result<RankingView>> {
   if (failed(tracker)) return tracker;
   const board = await tracker.board();
   if (failed(board)) return board;
-  const result = await rankBoard(project, board, tracker);
-  if (failed(result)) return result;
-  const ranked = result.ranked.map(({ card: { id, title, url }, ...scored }) => ({
+  const ranking = await rankBoard(project, board, tracker);
+  if (failed(ranking)) return ranking;
+  const ranked = ranking.ranked.map(({ card: { id, title, url }, ...scored }) => ({
     id,
     title,
     url,
     ...scored,
   }));
   const hint = ranked.length === 0 ? inboxHint(board, project.settings) : undefined;
-  return { ranked, skipped: result.skipped, ...(hint !== undefined && { hint }) };
+  return { ranked, skipped: ranking.skipped, ...(hint !== undefined && { hint }) };
 }
 
 /** Returns the board as it was last read. It starts no process and makes no request, so it is fast. */
@@ -61,8 +61,8 @@ export async function freshBoard(project: Project): Promise<Result<BoardView>> {
 }
 
 async function boardView(project: Project, board: Board, tracker?: Tracker) {
-  const result = await rankBoard(project, board, tracker);
-  const { ranked, skipped } = failed(result) ? { ranked: [], skipped: [] } : result;
+  const ranking = await rankBoard(project, board, tracker);
+  const { ranked, skipped } = failed(ranking) ? { ranked: [], skipped: [] } : ranking;
   const ranks = new Map(
     ranked.map(({ card: ticket, score, parts }, index) => [ticket.id, { place: index + 1, score, parts }]),
   );
@@ -85,5 +85,5 @@ async function boardView(project: Project, board: Board, tracker?: Tracker) {
       cards: tickets.filter(({ listId }) => listId === id).map(({ view }) => view),
     }));
   const { name, url, unreadable, isUnordered } = board;
-  return { name, url, lists, unreadable, isUnordered, problem: failed(result) ? result : undefined };
+  return { name, url, lists, unreadable, isUnordered, problem: failed(ranking) ? ranking : undefined };
 }

@@ -38,11 +38,11 @@ export async function readTicketChange(project: Project, id: string): Promise<Re
   const code = await openTicketCode(project, id);
   if (failed(code)) return code;
   const { state, repository, worktree } = code;
-  const now = await (worktree ? worktree.snapshotAsCommit() : lastCommit(code));
-  if (failed(now)) return now;
+  const current = await (worktree ? worktree.snapshotAsCommit() : lastCommit(code));
+  if (failed(current)) return current;
   const base = await findChangeBase(state, artifactsIn(project.layout.ticket(state.work.id)), repository);
-  const files = await repository.changedFiles(base, now.commit);
-  return failed(files) ? files : { base, commit: now.commit, worktree: worktree?.root, files };
+  const files = await repository.changedFiles(base, current.commit);
+  return failed(files) ? files : { base, commit: current.commit, worktree: worktree?.root, files };
 }
 
 /** `file` is relative to the repository's root. If the worktree no longer has it, the last commit is tried. */
@@ -61,12 +61,12 @@ export async function findFile(project: Project, id: string, file: string): Prom
 
 /** Returns the file's path, if it exists. It refuses a link out of `root`, which an agent may have made. */
 export async function fileIn(root: string, file: string): Promise<Result<string | undefined>> {
-  const [top, real] = await Promise.all(
+  const [realRoot, realFile] = await Promise.all(
     [root, path.join(root, file)].map((each) => ifExists(realpath(each))),
   );
-  if (top === undefined || real === undefined) return undefined;
-  if (!isInside(top, real)) return outsideRepository(file);
-  return (await stat(real)).isFile() ? path.join(root, file) : undefined;
+  if (realRoot === undefined || realFile === undefined) return undefined;
+  if (!isInside(realRoot, realFile)) return outsideRepository(file);
+  return (await stat(realFile)).isFile() ? path.join(root, file) : undefined;
 }
 
 /** Undefined if the file is absent, binary or over 5 MB. */
@@ -99,7 +99,7 @@ async function lastCommit(code: TicketCode): Promise<Result<{ commit: string }>>
 async function lastCommitId({ state, repository }: TicketCode): Promise<string | undefined> {
   const { work, outcome, commit, keptCommit, isBranchKept } = state;
   if (isDelivered(outcome)) return commit ?? startCommitOf(work);
-  // Work that was not delivered may have been saved on its branch after the last proof.
+  // Unfinished work may have been saved on its branch after the last proof.
   if (keptCommit !== undefined) return keptCommit;
   if (isBranchKept === false || !work.branch) return startCommitOf(work);
   return (
@@ -107,9 +107,9 @@ async function lastCommitId({ state, repository }: TicketCode): Promise<string |
   );
 }
 
-function commitsGone(subject: string) {
+function commitsGone(sentenceStart: string) {
   const fix = 'If the branch is still on the remote, `git fetch` brings it back.';
-  return failure('missing', `${subject} no longer in this clone.`, fix);
+  return failure('missing', `${sentenceStart} no longer in this clone.`, fix);
 }
 
 function outsideRepository(file: string) {

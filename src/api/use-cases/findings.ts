@@ -33,15 +33,15 @@ export function unexcusedFindings(proof: Proof): FindingView[] {
 /** Returns undefined if the run's proof is gone or belongs to another commit. */
 export async function gateReport(
   folder: TicketView['folder'],
-  { run, commit }: TicketView['gateRuns'][number],
+  { run: gateRunNumber, commit }: TicketView['gateRuns'][number],
 ): Promise<GateReport | undefined> {
   const artifacts = artifactsIn(folder);
-  const proof = await readProof(artifacts, proofFile(run), commit);
+  const proof = await readProof(artifacts, proofFile(gateRunNumber), commit);
   if (!proof) return undefined;
-  const ran = proof.rules.flatMap(({ runs }) => runs).filter(({ isCached }) => !isCached);
+  const uncachedRuns = proof.rules.flatMap(({ runs }) => runs).filter(({ isCached }) => !isCached);
   return {
-    proof: artifacts.pathOf(proofFile(run)),
-    spentMs: ran.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    proof: artifacts.pathOf(proofFile(gateRunNumber)),
+    spentMs: uncachedRuns.reduce((sum, { durationMs }) => sum + durationMs, 0),
     findings: unexcusedFindings(proof),
   };
 }

@@ -40,12 +40,12 @@ export function followJournal({ layout }: Project, id: string): FollowedJournal 
     try {
       const { size, ino } = await handle.stat();
       const fingerprint = await readFingerprint(handle, cache.cursor.offset);
-      const isSame =
+      const isSameFile =
         ino === cache.ino && size >= cache.cursor.offset && fingerprint.equals(cache.fingerprint);
-      if (!isSame) cache = { ...emptyCache(file), ino };
-      const rest = await readSlices(cache.cursor, handle, size);
+      if (!isSameFile) cache = { ...emptyCache(file), ino };
+      const readResult = await readSlices(cache.cursor, handle, size);
       cache.fingerprint = await readFingerprint(handle, cache.cursor.offset);
-      if (failed(rest)) return rest;
+      if (failed(readResult)) return readResult;
       if (cache.returned.length < cache.all.length) cache.returned = [...cache.all];
       return cache.returned;
     } finally {

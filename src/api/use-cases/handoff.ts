@@ -4,7 +4,7 @@ import path from 'node:path';
 import { bmadHandoff, findBmadStatus } from '../../handoffs/bmad.ts';
 import { chooseHandoff, type ReceiveOptions } from '../../handoffs/choose.ts';
 import { parseSections, pathsIn } from '../../handoffs/format.ts';
-import { isFile, readSaved, writeHandoff, type WrittenHandoff } from '../../handoffs/store.ts';
+import { isFile, readRedactedText, writeHandoff, type WrittenHandoff } from '../../handoffs/store.ts';
 import { ticketNamedIn } from '../../handoffs/ticket-text.ts';
 import { failed } from '../../model/failure.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
@@ -40,8 +40,8 @@ export const handoff = catchDiskErrors(async (project: Project, id?: string) => 
   if (failed(entries)) return entries;
   if (!entries) {
     const status = await findBmadStatus(project);
-    const made = failed(status) ? status : bmadHandoff(status.file, status.text, status.documents);
-    return failed(made) ? made : writeHandoff(project, made);
+    const statusHandoff = failed(status) ? status : bmadHandoff(status.file, status.text, status.documents);
+    return failed(statusHandoff) ? statusHandoff : writeHandoff(project, statusHandoff);
   }
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
@@ -60,7 +60,7 @@ export const receiveHandoff = catchDiskErrors(async (project: Project, options: 
   if (!chosen || failed(chosen)) return chosen;
 
   const { name, file, role } = chosen;
-  const text = (await readSaved(file)) ?? '';
+  const text = (await readRedactedText(file)) ?? '';
   const { sections, missing } = parseSections(text);
   const warnings = missing.map((heading) => `The heading "${heading}" is missing.`);
   const id = ticketNamedIn(text);
@@ -74,11 +74,11 @@ export const receiveHandoff = catchDiskErrors(async (project: Project, options: 
   return { name, file, role, task, nextSteps, text, files, warnings, ticket } satisfies ReceivedHandoff;
 });
 
-async function existingFiles(project: Project, ticket: TicketView | null, named: readonly string[]) {
+async function existingFiles(project: Project, ticket: TicketView | null, namedPaths: readonly string[]) {
   const worktree = ticket && worktreeTop(project, ticket);
   const roots = [...(worktree ? [worktree] : []), project.folder, project.root];
   const found = new Set<string>();
-  for (const name of named) {
+  for (const name of namedPaths) {
     for (const root of roots) {
       const file = path.resolve(root, name);
       if (!(await isFile(file)) || !(await staysInside(root, file))) continue;

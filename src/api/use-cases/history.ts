@@ -15,7 +15,7 @@ import { lockOwner } from '../../support/lock.ts';
 
 const maxFinished = 100;
 /** Unfinished tickets and the conductor's comment-only runs also count toward this limit. */
-const maxRead = 500;
+const maxJournalsRead = 500;
 const statsAtOnce = 100;
 const maxWholeJournalBytes = 4 * 1024 * 1024;
 
@@ -75,15 +75,15 @@ export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Pr
 
     const changedMs = (id: string) => cache.get(id)?.changedMs ?? 0;
     const history: History = { tickets: [], hasOlder: false, unreadable: 0 };
-    let finished = 0;
+    let finishedCount = 0;
     for (const [index, id] of ids.sort((a, b) => changedMs(b) - changedMs(a)).entries()) {
-      if (finished === maxFinished || index === maxRead) return { ...history, hasOlder: true };
+      if (finishedCount === maxFinished || index === maxJournalsRead) return { ...history, hasOlder: true };
       const journal = cache.get(id);
       const summary = journal && (await (journal.read ??= summaryOf(layout, id, journal.bytes)));
       if (failed(summary)) history.unreadable++;
       else if (summary) {
         history.tickets.push(summary);
-        if (summary.isFinished) finished++;
+        if (summary.isFinished) finishedCount++;
       }
     }
     return history;
@@ -107,13 +107,13 @@ async function summaryOf(layout: Layout, id: string, bytes: number): Promise<Res
   const { usage, spentMs: ms, unreported } = await costOf(last, artifactsIn(layout.ticket(id)), isOwned);
   if (last.outcome?.kind === 'not-claimed' && ms === 0) return undefined;
   const ending = last.phase === 'idle' && last.work.kind !== 'dispatch' ? endingOf(last) : undefined;
-  const original =
+  const stateBeforeRework =
     last.work.rework && bytes <= maxWholeJournalBytes ? await stateBeforeReworks(layout, id) : undefined;
   return {
     ...{ id, title: last.work.title, ms, usd: usage.usd },
     ending: ending ?? unfinishedStatusOf(last),
     isFinished: ending !== undefined,
-    attempts: countAttempts(original ?? last),
+    attempts: countAttempts(stateBeforeRework ?? last),
     lacksCost: unreported.includes('usd'),
   };
 }
@@ -129,8 +129,8 @@ function unfinishedStatusOf({ phase, outcome }: State): UnfinishedStatus {
   return phase === 'escalated' ? phase : 'unfinished';
 }
 
-function endingOf({ fate, outcome, work }: State): Ending | undefined {
-  if (fate) return fate;
+function endingOf({ fate: pullEnding, outcome, work }: State): Ending | undefined {
+  if (pullEnding) return pullEnding;
   // A rework that is aborted leaves its pull request open.
   const pull = outcome?.kind === 'pull-request' ? outcome : work.rework?.pull;
   if (pull) return pull.draft ? 'draft' : 'open';

@@ -1,6 +1,6 @@
 // `tflo pause` and `tflo abort`. Both also work on a ticket that another process is running.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { loopLock, pauseRequest, unfinishedLoops } from '../../loop/record.ts';
+import { loopLock, pauseRequestFile, unfinishedLoops } from '../../loop/record.ts';
 import type { Entry } from '../../model/entry.ts';
 import { failed, failure, isTransient, type Result } from '../../model/failure.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
@@ -25,16 +25,16 @@ export async function pause(project: Project, id?: string): Promise<Result<RunVi
   if (failed(entries)) return entries;
   return entries
     ? interrupt(project, entries, { type: 'pause' })
-    : nothing('No ticket is active, so there is nothing to pause.');
+    : nothingToDo('No ticket is active, so there is nothing to pause.');
 }
 
 async function pauseLoops({ layout, host }: Project, loops: { record: { id: string } }[]) {
   const ids = loops.map(({ record }) => record.id);
-  for (const id of ids) await writeAtomically(pauseRequest(layout, id), '', { durable: false });
+  for (const id of ids) await writeAtomically(pauseRequestFile(layout, id), '', { durable: false });
   for (let waitedMs = 0; waitedMs < timeoutMs && !host.signal.aborted; waitedMs += pollMs) {
     const owners = await Promise.all(ids.map((id) => lockOwner(loopLock(layout, id))));
     if (owners.every((owner) => owner === undefined))
-      return nothing('The loop is paused. `tflo resume` continues it.');
+      return nothingToDo('The loop is paused. `tflo resume` continues it.');
     await sleep(pollMs);
   }
   return failure(
@@ -54,21 +54,21 @@ export async function abort(project: Project, options: AbortOptions): Promise<Re
   const { id, reason, confirm } = options;
   const entries = await chooseToChange(project, adaptersFor(project).services, id);
   if (failed(entries)) return entries;
-  if (!entries) return nothing('No ticket is active, so there is nothing to abort.');
+  if (!entries) return nothingToDo('No ticket is active, so there is nothing to abort.');
   const { work, outcome } = lastEntryOf(entries).state;
   if (outcome)
-    return nothing(`Ticket ${work.id} has already ended. ${(await viewOf(project, entries)).next}`);
+    return nothingToDo(`Ticket ${work.id} has already ended. ${(await viewOf(project, entries)).next}`);
   const { title, url = '', type, branch, base } = work;
   const preview = { id: work.id, title, url, type, branch, base };
   if (confirm && !(await confirm(preview))) return { kind: 'declined', preview };
   return interrupt(project, entries, { type: 'abort', reason });
 }
 
-function nothing(message: string): RunView {
+function nothingToDo(message: string): RunView {
   return { kind: 'nothing', message, skipped: [] };
 }
 
-/** Leaves a request file, and waits to become the owner. Either the running process or this one applies it. */
+/** Leaves a request file, and waits for the ticket's lock. Either the running process or this one applies it. */
 async function interrupt(project: Project, entries: Entry[], request: Interruption) {
   const { work } = lastEntryOf(entries).state;
   const services = await adaptersFor(project).services();

@@ -53,8 +53,8 @@ export const prove = catchDiskErrors(async (project: Project, options: ProveOpti
   if (failed(person)) return person;
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;
-  const untrusted = await refuseUnacceptedChanges(services);
-  if (untrusted) return untrusted;
+  const gitConfigRefusal = await refuseUnacceptedChanges(services);
+  if (gitConfigRefusal) return gitConfigRefusal;
   if (settings.checks.test === undefined && !isDocumentType(type))
     return failure(
       'settings',
@@ -76,35 +76,35 @@ export const prove = catchDiskErrors(async (project: Project, options: ProveOpti
   const artifacts = artifactsIn(folder);
   const onActivity = (text: string) => host.onProgress({ kind: 'activity', id: '', text: oneLine(text) });
 
-  const run = async (): Promise<Result<Proven>> => {
+  const runProof = async (): Promise<Result<Proven>> => {
     await services.processes.sweep(holder);
     await removeAll(folder);
     const logFile = (name: string) => artifacts.pathOf(`${name}.log`);
     const unguarded = gateEnvironmentFor(services, { holder, scope, logFile, onActivity });
     const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, range.base);
-    const checked = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
+    const gateProof = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
     const problem = await services.worktrees.release('gate', holder);
-    const changed = await findConfigChange();
-    if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
-    if (failed(checked)) return checked;
+    const tampered = await findConfigChange();
+    if (tampered !== undefined) return failed(tampered) ? tampered : gitConfigChanged(tampered);
+    if (failed(gateProof)) return gateProof;
     if (problem) return problem;
-    const why = options.review ? 'since the agent is manual' : 'as --no-review was given';
-    let proof: Result<Proof> = agent ? checked : withoutReview(checked, why);
-    if (agent && checked.pass)
-      proof = await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, checked, type);
+    const whyNoReview = options.review ? 'since the agent is manual' : 'as --no-review was given';
+    let proof: Result<Proof> = agent ? gateProof : withoutReview(gateProof, whyNoReview);
+    if (agent && gateProof.pass)
+      proof = await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, gateProof, type);
     if (failed(proof)) return proof;
     await artifacts.writeJson('proof.json', proof);
     await removeOldest(layout.proofs, maxProofsKept);
     return { ...proof, folder };
   };
-  const result = await withLock(layout.lock(holder), run, { signal: host.signal });
+  const result = await withLock(layout.lock(holder), runProof, { signal: host.signal });
   return failed(result) && result.kind === 'cancelled' ? { ...result, fix: 'Nothing was proven.' } : result;
 });
 
-function gitConfigChanged(changed: string): Failure {
+function gitConfigChanged(tampered: string): Failure {
   return failure(
     'refused',
-    `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(changed, 1500)}`,
+    `The repository's git hooks or config changed while the checks ran, so nothing is proven. ${oneLine(tampered, 1500)}`,
     `${unacceptedChangesFix} Take what did it out of the commit.`,
   );
 }
@@ -121,18 +121,18 @@ async function findRange(
   if (failed(fresh)) return { ...fresh, fix: `${fresh.fix} Or name the base: \`tflo prove --base REF\`.` };
   const tip = fresh?.commit ?? (await namedCommit(project, repository, base ?? ''));
   if (failed(tip)) return tip;
-  const name = oneLine(fresh?.branch ?? base ?? '');
+  const baseName = oneLine(fresh?.branch ?? base ?? '');
   const mergeBase = await repository.mergeBase(tip, commit);
   if (mergeBase === undefined)
     return failure(
       'usage',
-      `${oneLine(ref)} and ${name} share no history.`,
+      `${oneLine(ref)} and ${baseName} share no history.`,
       'Name another base: `tflo prove --base REF`. In a shallow clone, fetch more of the history.',
     );
   if (mergeBase === commit && base === undefined) {
     return failure(
       'usage',
-      `${oneLine(ref)} is already part of ${name}, so there is no change to prove.`,
+      `${oneLine(ref)} is already part of ${baseName}, so there is no change to prove.`,
       `Name a branch, or the commit before it: \`tflo prove ${oneLine(ref)} --base ${oneLine(ref)}~1\`.`,
     );
   }
@@ -155,11 +155,11 @@ async function reviewWithoutTicket(context: ReviewContext, proof: Proof, type: T
   if (failed(patch)) return patch;
   const description =
     'There is no ticket, and so no criteria. Judge the change by what its diff sets out to do.';
-  const own = await services.instructions('reviewer');
-  if (failed(own)) return own;
+  const customInstructions = await services.instructions('reviewer');
+  if (failed(customInstructions)) return customInstructions;
   const input: PromptInput = {
     role: roleFor(reviewStep, type),
-    own,
+    own: customInstructions,
     ticket: { title: `Commit ${shortId(proof.commit)}`, description, labels: [], criteria: [], comments: [] },
     type,
     artifacts: [
@@ -183,17 +183,17 @@ async function askReviewer(
   input: PromptInput,
   proof: Proof,
 ): Promise<Result<Proof>> {
-  const run = input.repair ? 2 : 1;
-  const brief = {
+  const tryNumber = input.repair ? 2 : 1;
+  const taskInput = {
     step: reviewStep,
     role: input.role,
     tier: tierOf(reviewStep, { facts: {}, failedAttempts: 0 }, context.services.settings),
     prompt: renderPrompt(input),
     ticketId: '',
     attempt: 1,
-    run,
+    run: tryNumber,
   };
-  const result = await context.agent.run(await buildAgentTask(context, worktree, brief));
+  const result = await context.agent.run(await buildAgentTask(context, worktree, taskInput));
   if ('failure' in result) return result.failure;
   const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
   if ((await worktree.isClean()) !== true)

@@ -22,45 +22,45 @@ const numberWord = new RegExp(
   'g',
 );
 
-const noun = '(?:ticket|card|issue|task)';
-const id = `(?:(?:the )?${noun} )?(?:number |#)?(?<id>${anyTicketId()}|(?:flow|skill)-\\d[\\w-]*)`;
-const current = `(?:it|this|(?:(?:this|that|the|my) )?(?:current |active )?(?:${noun}|one|work)|${id})`;
-const next = `(?:(?:(?:the|a|my) )?(?:next |top |new |another )?${noun}|(?:the )?(?:next|top)(?: one)?|${id})`;
+const ticketNoun = '(?:ticket|card|issue|task)';
+const id = `(?:(?:the )?${ticketNoun} )?(?:number |#)?(?<id>${anyTicketId()}|(?:flow|skill)-\\d[\\w-]*)`;
+const currentTicket = `(?:it|this|(?:(?:this|that|the|my) )?(?:current |active )?(?:${ticketNoun}|one|work)|${id})`;
+const nextTicket = `(?:(?:(?:the|a|my) )?(?:next |top |new |another )?${ticketNoun}|(?:the )?(?:next|top)(?: one)?|${id})`;
 const count = '(?<count>[1-9]\\d{0,3})';
-const rounds = `(?:more )?(?:cycle|loop|round|${noun})s?`;
-const show = '(?:show|tell|give|check|get)(?: me)?';
+const loopUnits = `(?:more )?(?:cycle|loop|round|${ticketNoun})s?`;
+const showVerb = '(?:show|tell|give|check|get)(?: me)?';
 
 const phrases: [Route['command'], string][] = [
-  ['start', `(?:start|begin)(?: work| working| a cycle)?(?:(?: on| with)? ${next})?|get started`],
-  ['start', `(?:claim|take|grab|pick up|work on) ${next}|next ${noun}`],
+  ['start', `(?:start|begin)(?: work| working| a cycle)?(?:(?: on| with)? ${nextTicket})?|get started`],
+  ['start', `(?:claim|take|grab|pick up|work on) ${nextTicket}|next ${ticketNoun}`],
   [
     'dry-run',
-    `(?:${show} )?(?:what|which ${noun}) (?:should|shall|can|do|to)(?: i| we)? (?:work on|do)(?: next| today)?`,
+    `(?:${showVerb} )?(?:what|which ${ticketNoun}) (?:should|shall|can|do|to)(?: i| we)? (?:work on|do)(?: next| today)?`,
   ],
-  ['dry-run', `(?:${show} )?what is (?:up )?(?:next|waiting)|(?:do a )?dry[ -]?run`],
+  ['dry-run', `(?:${showVerb} )?what is (?:up )?(?:next|waiting)|(?:do a )?dry[ -]?run`],
   [
     'resume',
-    `(?:resume|continue|unpause|carry on|go on|keep going)(?: work| working)?(?:(?: on| with)? ${current})?`,
+    `(?:resume|continue|unpause|carry on|go on|keep going)(?: work| working)?(?:(?: on| with)? ${currentTicket})?`,
   ],
   ['resume', 'where (?:was i|were we)|(?:resume|continue|pick up) (?:from )?where (?:i|we|you) left off'],
   [
     'status',
-    `(?:(?:${show}|what is) )?(?:the |my )?(?:current )?(?:status|state|progress)(?:(?: of| on| for)? ${current})?`,
+    `(?:(?:${showVerb}|what is) )?(?:the |my )?(?:current )?(?:status|state|progress)(?:(?: of| on| for)? ${currentTicket})?`,
   ],
   ['status', 'what is (?:going on|happening)|how is it going|where (?:am i|are we)'],
   [
     'pause',
-    `(?:stop|cancel|pause|halt)(?: work| working)?(?:(?: on)? ${current}| (?:the |this )?(?:loop|looping|agent|run|cycle))?`,
+    `(?:stop|cancel|pause|halt)(?: work| working)?(?:(?: on)? ${currentTicket}| (?:the |this )?(?:loop|looping|agent|run|cycle))?`,
   ],
-  ['abort', `abort(?: ${current})?`],
-  ['abort', `(?:release|abandon|unclaim|give back|give up on) ${current}`],
-  ['abort', `(?:give|hand) ${current} back`],
-  ['loop', `(?:(?:run|start|do) a )?loop(?: for| of| through| over)? ${count}(?: times?| ${rounds})?`],
-  ['loop', `(?:(?:do|run|start|take|work through|work on) )?(?:the next )?${count} ${rounds}`],
+  ['abort', `abort(?: ${currentTicket})?`],
+  ['abort', `(?:release|abandon|unclaim|give back|give up on) ${currentTicket}`],
+  ['abort', `(?:give|hand) ${currentTicket} back`],
+  ['loop', `(?:(?:run|start|do) a )?loop(?: for| of| through| over)? ${count}(?: times?| ${loopUnits})?`],
+  ['loop', `(?:(?:do|run|start|take|work through|work on) )?(?:the next )?${count} ${loopUnits}`],
 ];
 
 const negation = /\b(?:no|not|never|nevermind|dont|cant|wont|cannot|without|neither|nor)\b|n't\b/;
-const request =
+const politeRequest =
   /\b(?:(?:can|could|would|will) you|i (?:want|need|would like)(?: you)? to|let's|lets|let us|go ahead and)\b/g;
 const filler =
   /\b(?:please|pls|kindly|just|(?:right |for )?now|ok|okay|hey|hi|tflo|thanks|thank you|for me)\b/g;
@@ -73,7 +73,7 @@ export function routeWords(words: string): Routed {
   const text = normalised(words);
   if (negation.test(text)) return { question: `That says what not to do. What should tflo do: ${examples}?` };
   const clauses = text
-    .replace(request, ' ')
+    .replace(politeRequest, ' ')
     .replace(filler, ' ')
     .split(/[,;!?]|\.(?!\d)|\b(?:and|then)\b/)
     .map((clause) => clause.replace(/ +/g, ' ').trim())

@@ -13,7 +13,7 @@ export const watchedFiles = `{${[
 
 /**
  * Returns a text that changes whenever an active ticket or the conductor does, without reading any journal.
- * The editor polls it, because a killed owner changes no file, and because the file watcher may be set to
+ * The editor polls it, because a killed process changes no file, and because the file watcher may be set to
  * ignore the folder.
  */
 export async function readChangeStamp(project: Project): Promise<string> {

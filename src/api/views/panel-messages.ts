@@ -10,12 +10,12 @@ const maxLogRows = 200;
 export const maxFilterLength = 200;
 
 const phases = ['idle', 'implementing', 'verifying', 'pr-ready', 'escalated'] as const satisfies Phase[];
-const kinds = ['problem', 'gate', 'step', 'person', 'routine', 'other'] as const;
+const logKinds = ['problem', 'gate', 'step', 'person', 'routine', 'other'] as const;
 const index = z.int().check(z.gte(0));
 
 export const logFilter = z.object({
   text: z.string().check(z.maxLength(maxFilterLength)),
-  only: z.enum(['all', ...kinds, ...phases]),
+  only: z.enum(['all', ...logKinds, ...phases]),
 });
 
 const logRequest = z.object({
@@ -28,7 +28,7 @@ const logRequest = z.object({
 const logRow = z.object({
   seq: z.number(),
   at: z.string(),
-  kind: z.enum(kinds),
+  kind: z.enum(logKinds),
   from: z.enum(phases),
   to: z.enum(phases),
   message: z.string(),
@@ -57,7 +57,7 @@ const amount = z.object({ value: z.optional(z.number()), text: z.string(), isFlo
 
 const share = z.object({ label: z.string(), count: z.number(), tone: z.enum(['good', 'plain', 'bad']) });
 
-const row = z.object({
+const overviewRow = z.object({
   id: z.string(),
   tag: z.string(),
   title: z.string(),
@@ -77,33 +77,33 @@ export const overview = z.object({
   outcomes: z.array(share),
   attempts: z.array(share),
   /** Newest first. */
-  rows: z.array(row),
+  rows: z.array(overviewRow),
 });
 
 export type Amount = z.infer<typeof amount>;
 export type Share = z.infer<typeof share>;
-export type OverviewRow = z.infer<typeof row>;
+export type OverviewRow = z.infer<typeof overviewRow>;
 export type PanelOverview = z.infer<typeof overview>;
 
 // The Proof section of a ticket's page.
-const place = z.object({ file: z.string(), line: z.optional(z.int()) });
+const codeLocation = z.object({ file: z.string(), line: z.optional(z.int()) });
 
-const status = z.enum(['passed', 'failed', 'excepted', 'not-shown', 'noted']);
+const proofStatus = z.enum(['passed', 'failed', 'excepted', 'not-shown', 'noted']);
 
-const item = z.object({
-  status,
+const proofItem = z.object({
+  status: proofStatus,
   text: z.string(),
   note: z.optional(z.string()),
-  place: z.optional(place),
+  place: z.optional(codeLocation),
   output: z.optional(z.string()),
 });
 
 const rule = z.object({
   name: z.string(),
-  status,
+  status: proofStatus,
   summary: z.string(),
   runs: z.array(z.object({ command: z.string(), result: z.string() })),
-  findings: z.array(item),
+  findings: z.array(proofItem),
 });
 
 export const proof = z.object({
@@ -117,14 +117,16 @@ export const proof = z.object({
   judged: z.array(rule),
   /** The rules that could not be applied. Rules with the same reason share a line. */
   unshown: z.array(rule),
-  criteria: z.array(item),
-  exceptions: z.array(item),
-  redToGreen: z.array(item),
-  pointers: z.array(item),
+  criteria: z.array(proofItem),
+  exceptions: z.array(proofItem),
+  /** The tests that fail without the change and pass with it. */
+  redToGreen: z.array(proofItem),
+  /** Things that are worth a reviewer's look, but block nothing. */
+  pointers: z.array(proofItem),
 });
 
-export type Place = z.infer<typeof place>;
-export type ProofItem = z.infer<typeof item>;
+export type Place = z.infer<typeof codeLocation>;
+export type ProofItem = z.infer<typeof proofItem>;
 export type ProofRule = z.infer<typeof rule>;
 export type PanelProof = z.infer<typeof proof>;
 
@@ -168,14 +170,14 @@ const document = z.object({
   sections: z.array(z.object({ heading: z.string(), text: z.string() })),
 });
 
-const stage = z.object({
+const phaseBox = z.object({
   label: z.string(),
   status: z.enum(['ahead', 'running', 'held', 'failed', 'skipped', 'done']),
   detail: z.string(),
 });
 
 /** The retry or the escalation path in the diagram. `live` means that the ticket is on it now. */
-const path = z.object({ status: z.enum(['unused', 'taken', 'live']), label: z.string() });
+const diagramPath = z.object({ status: z.enum(['unused', 'taken', 'live']), label: z.string() });
 
 const step = z.object({
   label: z.string(),
@@ -199,11 +201,11 @@ const ticket = z.object({
   /** The cost so far, if any is known. */
   cost: z.optional(z.string()),
   advice: z.optional(z.string()),
-  stages: z.array(stage),
+  stages: z.array(phaseBox),
   /** The path from Verify back to Implement. A conductor's job has no gate, and so no such path. */
-  retry: z.optional(path),
+  retry: z.optional(diagramPath),
   /** Absent once the ticket has ended. */
-  escalation: z.optional(path),
+  escalation: z.optional(diagramPath),
   steps: z.array(step),
   proof: z.optional(proof),
   actions: z.array(action),
@@ -254,21 +256,21 @@ const menu = z.object({
 });
 
 /** Each is also a command's id. */
-const firstStep = z.enum(['start', 'setup', 'demo']);
+const starterCommand = z.enum(['start', 'setup', 'demo']);
 
-const blank = z.object({
+const blankPage = z.object({
   type: z.literal('nothing'),
   title: z.string(),
   message: z.string(),
   /** The buttons to offer. There are none when the page reports a problem. */
-  offers: z.array(firstStep),
+  offers: z.array(starterCommand),
 });
 
 export const toPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ticket'), ticket }),
   z.object({ type: z.literal('feed'), feed }),
   z.object({ type: z.literal('overview'), overview }),
-  blank,
+  blankPage,
   z.object({ type: z.literal('loading') }),
   z.object({ type: z.literal('menu'), menu, target: z.optional(pageTarget) }),
   z.object({ type: z.literal('activity'), target, activity }),
@@ -281,12 +283,12 @@ export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('ticket-action'), target, action }),
   z.object({ type: z.literal('open-artifact'), target, name: z.string() }),
-  z.object({ type: z.literal('open-place'), target, place }),
+  z.object({ type: z.literal('open-place'), target, place: codeLocation }),
   z.object({ type: z.literal('read-activity'), target }),
   z.object({ type: z.literal('read-log'), target, request: logRequest }),
   /** Without a target, the first ticket is shown. */
   z.object({ type: z.literal('show'), target: z.optional(pageTarget) }),
-  z.object({ type: z.literal('begin'), command: firstStep }),
+  z.object({ type: z.literal('begin'), command: starterCommand }),
   z.object({ type: z.literal('open-link'), target: feedTarget, key: z.string() }),
   z.object({ type: z.literal('conduct'), folder: z.string(), action: conductorAction }),
   z.object({
@@ -315,12 +317,12 @@ export type PanelFeed = z.infer<typeof feed>;
 export type FeedTarget = z.infer<typeof feedTarget>;
 export type PanelQuestion = z.infer<typeof question>;
 export type PanelDocument = z.infer<typeof document>;
-export type PhaseBox = z.infer<typeof stage>;
+export type PhaseBox = z.infer<typeof phaseBox>;
 export type TicketAction = z.infer<typeof action>;
-export type PanelPath = z.infer<typeof path>;
+export type PanelPath = z.infer<typeof diagramPath>;
 export type PanelStep = z.infer<typeof step>;
 export type PanelActivity = z.infer<typeof activity>;
 export type PanelMenu = z.infer<typeof menu>;
-export type PanelBlank = z.infer<typeof blank>;
+export type PanelBlank = z.infer<typeof blankPage>;
 export type PageTarget = z.infer<typeof pageTarget>;
 export type TicketTarget = z.infer<typeof target>;

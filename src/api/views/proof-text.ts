@@ -1,28 +1,28 @@
 import { findingsOf, resultSources, type Finding, type Proof } from '../../model/proof.ts';
 import { clipMiddle, indent, oneLine, plain, shortId } from '../../support/text.ts';
 
-const marks = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
+const statusSymbols = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
 
 /** Formats a proof as plain text, for a terminal or an editor. */
 export function proofText(proof: Proof): string {
   const { commit, base, results, exceptions } = proof;
-  const listed = (heading: string, items: readonly string[]) =>
+  const listSection = (heading: string, items: readonly string[]) =>
     items.length > 0 ? [`\n${heading}:`, ...items.slice(0, 20).map((item) => `  ${oneLine(item, 300)}`)] : [];
-  const excepted = exceptions.map(
+  const exceptionLines = exceptions.map(
     ({ number, rule, file, reason }) => `${number}. ${[rule, file].filter(Boolean).join(', ')}: ${reason}`,
   );
-  const pointers = proof.pointers.map(({ message }) => message);
+  const worthALook = proof.pointers.map(({ message }) => message);
   return [
     `Commit ${shortId(commit)}, against base ${shortId(base)}${results ? `; test results from ${resultSources[results]}` : ''}\n`,
     ...proof.rules.flatMap(({ rule, status, summary, isJudged }) => [
-      `${marks[status]} ${rule.padEnd(13)} ${oneLine(summary)}${status === 'not-shown' ? ' (not shown)' : ''}${isJudged ? ' (judged by a model)' : ''}`,
+      `${statusSymbols[status]} ${rule.padEnd(13)} ${oneLine(summary)}${status === 'not-shown' ? ' (not shown)' : ''}${isJudged ? ' (judged by a model)' : ''}`,
       ...findingsOf(proof)
         .filter((finding) => finding.rule === rule)
         .map(findingText),
     ]),
-    ...listed('Fails without this change, passes with it', proof.redToGreen),
-    ...listed('Exceptions', excepted),
-    ...listed('Worth a look', pointers),
+    ...listSection('Fails without this change, passes with it', proof.redToGreen),
+    ...listSection('Exceptions', exceptionLines),
+    ...listSection('Worth a look', worthALook),
     ...(proof.unusedExceptions ?? []).map((text) => `\n${oneLine(text, 2000)}`),
   ].join('\n');
 }

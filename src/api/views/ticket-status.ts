@@ -19,9 +19,9 @@ export function lastPhaseOf(
   { phase, gateRuns, recent }: TicketView,
   journal: readonly TransitionView[] = recent,
 ): Phase {
-  const passed = [...journal.flatMap(({ from, to }) => [from, to]), phase];
-  const worked = passed.findLast((each) => each !== 'escalated' && each !== 'idle');
-  return worked ?? (gateRuns.length > 0 ? 'verifying' : 'implementing');
+  const visitedPhases = [...journal.flatMap(({ from, to }) => [from, to]), phase];
+  const lastWorkingPhase = visitedPhases.findLast((each) => each !== 'escalated' && each !== 'idle');
+  return lastWorkingPhase ?? (gateRuns.length > 0 ? 'verifying' : 'implementing');
 }
 
 /** The top folder of a ticket's worktree. It is undefined once the ticket has ended, as it may be reused. */

@@ -15,7 +15,7 @@ import { forgeFor, configuredSource, trackerFor } from './providers.ts';
 import { scannedMemoryBank, scannedTracker } from './scanned.ts';
 import { createStore } from './store.ts';
 
-/** Connects the ports to their implementations for one command. Each is loaded and created on first use. */
+/** Implements the interfaces in model/ports for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
   const realProcesses = processesFor(project);
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
@@ -26,13 +26,13 @@ export function createAdapters(project: Project): Adapters {
   const trackers = new Map<string, Promise<Result<Tracker>>>();
 
   function tracker(source = configuredSource(project)): Promise<Result<Tracker>> {
-    const made =
+    const opening =
       trackers.get(source) ??
       trackerFor(project, source, { git, findToken }).then((opened) =>
         failed(opened) ? opened : scannedTracker(opened),
       );
-    trackers.set(source, made);
-    return made;
+    trackers.set(source, opening);
+    return opening;
   }
 
   const memoryBank = once(async () => {

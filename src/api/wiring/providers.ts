@@ -12,11 +12,11 @@ import { noForgeAdvice, type ProviderContext, type TokenFinder } from '../../mod
 /** Returns the board that the settings name, in the form of a `Board.source`. */
 export function configuredSource({ settings, host }: Project): string {
   const { kind, board } = settings.tracker;
-  const rules = findTracker(kind)?.tracker.board;
-  if (!rules) return kind;
-  const fallback = rules.defaultsToForgeRepo
+  const boardRules = findTracker(kind)?.tracker.board;
+  if (!boardRules) return kind;
+  const fallback = boardRules.defaultsToForgeRepo
     ? settings.forge.repo
-    : rules.variable && host.env[rules.variable.name];
+    : boardRules.variable && host.env[boardRules.variable.name];
   return `${kind}:${board ?? fallback ?? ''}`;
 }
 

@@ -8,7 +8,7 @@ import type { Services } from '../../model/services.ts';
 import { readIfExists, writeAtomically } from '../../support/files.ts';
 
 const maxLength = 1_500_000;
-const aboutPulls =
+const pullRequestPaths =
   /^(\/pulls(\/\d+(\/reviews)?)?|\/issues\/\d+\/events|\/commits\/.+|\/activity|\/actions\/runs)?[? ]/;
 
 export async function withCarriedCache<T>(
@@ -18,17 +18,17 @@ export async function withCarriedCache<T>(
 ): Promise<T> {
   const file = path.join(layout.conductor, 'pulls-cache.json');
   const cache = cacheFor(layout.gitHubCache);
-  const before = await readIfExists(file);
-  cache.adopt(before ?? '');
+  const savedText = await readIfExists(file);
+  cache.adopt(savedText ?? '');
   const result = await work();
   const forge = await services.forge();
   if (failed(forge) || forge.repo === undefined) return result;
-  const root = `/repos/${forge.repo.toLowerCase()}`;
+  const repoPath = `/repos/${forge.repo.toLowerCase()}`;
   const text = cache.extract(maxLength, (key, json) => {
-    const [, rest] = key.toLowerCase().split(root);
+    const [, subPath] = key.toLowerCase().split(repoPath);
     // A pending review is its author's private draft, and must not be shared.
-    return rest !== undefined && aboutPulls.test(rest) && !json.includes('"PENDING"');
+    return subPath !== undefined && pullRequestPaths.test(subPath) && !json.includes('"PENDING"');
   });
-  if (text !== before) await writeAtomically(file, text, { durable: false });
+  if (text !== savedText) await writeAtomically(file, text, { durable: false });
   return result;
 }

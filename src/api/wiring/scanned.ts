@@ -1,5 +1,5 @@
-// Removes secrets from everything that is sent to a tracker or a memory bank. This happens before an adapter
-// escapes or shortens a text, or compares it with what was sent earlier.
+// Removes secrets from all that goes to a tracker or a memory bank (a service that stores learnings), before
+// an adapter escapes or shortens a text, or compares it with what was sent earlier.
 import type { MemoryBank } from '../../model/ports/memory-bank.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { plain } from '../../support/text.ts';

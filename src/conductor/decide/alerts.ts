@@ -1,4 +1,4 @@
-// Alerts tell a person about a subject that is stuck or risky, without holding it. Each is raised only once.
+// Alerts tell a person, once, about an issue or pull request that is stuck or risky. They do not block it.
 import { labelIdOf, isOneOf, sizeLabels } from '../../model/labels.ts';
 import { inline } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
@@ -8,10 +8,10 @@ import { noCi, type PullRequestStatus } from './pull-request-status.ts';
 import { hoursSince, type IssueSnapshot, type Snapshot } from './snapshot.ts';
 
 /**
- * `isShown` also posts the alert as a comment. The alerts for late and idle subjects leave it out, since a
+ * `isComment` also posts the alert as a comment. The alerts for late and idle subjects leave it out, since a
  * comment would count as activity, or repeat a question that is there already.
  */
-type Alert = false | undefined | '' | { key: string; why: string; isShown?: boolean };
+type Alert = false | undefined | '' | { key: string; why: string; isComment?: boolean };
 
 const maxMergeFailures = 3;
 
@@ -22,8 +22,14 @@ function raiseAlerts(record: SubjectRecord, snapshot: Snapshot, alerts: Alert[])
   const { post, comment, markDone, decide } = effectsOn(record.ref, snapshot);
   return alerts.flatMap((alert) => {
     if (!alert || record.told.includes(alert.key)) return [];
-    const { key, why, isShown } = alert;
-    return decide('Escalate', why, isShown && comment(key, inline(why)), post(key, why, true), markDone(key));
+    const { key, why, isComment } = alert;
+    return decide(
+      'Escalate',
+      why,
+      isComment && comment(key, inline(why)),
+      post(key, why, true),
+      markDone(key),
+    );
   });
 }
 
@@ -50,11 +56,11 @@ export function alertsForIssue(
   isUnderWay: (id: string) => boolean,
 ): Decision[] {
   const { applied = [] } = issue.provenance ?? {};
-  const ids = issue.labels.map((name) => labelIdOf(name, snapshot.settings.labels));
+  const labelIds = issue.labels.map((name) => labelIdOf(name, snapshot.settings.labels));
   // A label that only an outsider applied must not raise an alert.
   const isAccepted = record.told.includes('seen') || applied.some(({ isByCollaborator }) => isByCollaborator);
   const isManaged =
-    record.partsLeft !== undefined || (isAccepted && ids.some((id) => id && !isOneOf(sizeLabels, id)));
+    record.partsLeft !== undefined || (isAccepted && labelIds.some((id) => id && !isOneOf(sizeLabels, id)));
   const isIdle = isManaged && !issue.blockers.some(isUnderWay);
   const idle = isIdle && idleAlert(record, issue.updatedAt, snapshot);
   return raiseAlerts(record, snapshot, [lateAlert(record, snapshot), idle]);
@@ -62,13 +68,13 @@ export function alertsForIssue(
 
 /** Obstacles that keep a pull request out of the queue, so that no other message would mention them. */
 function stalledAlerts({ pull, record, checks, details, isApproved }: PullRequestStatus): Alert[] {
-  const outsiders = details.reviews.filter(
+  const outsiderChangeRequests = details.reviews.filter(
     ({ approves, isByCollaborator }) => !approves && !isByCollaborator,
   );
   const why =
     'It is approved, but someone without write access has asked for changes. Dismiss that review to go on.';
   return [
-    isApproved && outsiders.length > 0 && { key: 'outsider-objects', why },
+    isApproved && outsiderChangeRequests.length > 0 && { key: 'outsider-objects', why },
     isApproved && checks === 'unknown' && { key: `no-ci ${pull.head}`, why: details.checksProblem ?? noCi },
     (record.setbacks ?? 0) >= maxMergeFailures && {
       key: 'setbacks',
@@ -82,15 +88,15 @@ export function alertsForPull(status: PullRequestStatus, snapshot: Snapshot): De
   const { redHours } = snapshot.settings.escalate;
   const { redSince, version } = record;
   const risks = (version?.risks ?? []).map((why) => ({ key: `risk ${why.replace(/\d+/g, '')}`, why }));
-  const isLongRed = redSince && checks === 'failed' && hoursSince(redSince, snapshot.now) >= redHours;
+  const isCiStuck = redSince && checks === 'failed' && hoursSince(redSince, snapshot.now) >= redHours;
   return raiseAlerts(record, snapshot, [
     lateAlert(record, snapshot),
-    isLongRed && {
+    isCiStuck && {
       key: `red-since ${redSince}`,
       why: `Its CI has been red for ${span(redHours)}.`,
-      isShown: true,
+      isComment: true,
     },
-    ...risks.map((risk) => ({ ...risk, isShown: true })),
+    ...risks.map((risk) => ({ ...risk, isComment: true })),
     ...(snapshot.settings.merge ? stalledAlerts(status) : []),
     idleAlert(record, pull.updatedAt, snapshot),
   ]);

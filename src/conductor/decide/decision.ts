@@ -6,7 +6,7 @@ import { blocks, inline } from '../../support/markdown.ts';
 import { digest, oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import {
-  including,
+  addToList,
   recordOf,
   keyOf,
   updateRecord,
@@ -44,7 +44,7 @@ export interface Decision {
   effects: PassEffect[];
 }
 
-/** What a subject needs next: a decision, a job, a reason to wait, or nothing. */
+/** What a subject (an issue or a pull request) needs next: a decision, a job, a reason to wait, or nothing. */
 export type Proposal = Decision | JobRequest | { waits: string } | undefined;
 
 export interface JobRequest {
@@ -103,7 +103,7 @@ export function effectsOn(on: SubjectRef, { settings }: Pick<Snapshot, 'settings
 /** The ledger to save before an effect. After a crash, a label that tflo applied must not pass for a person's. */
 export function ledgerBefore(ledger: Ledger, effect: PassEffect): Ledger {
   if (effect.kind !== 'label' || !effect.isOn) return ledger;
-  const applying = including(recordOf(ledger, effect.on).applying, effect.name.toLowerCase());
+  const applying = addToList(recordOf(ledger, effect.on).applying, effect.name.toLowerCase());
   return updateRecord(ledger, effect.on, { applying });
 }
 
@@ -114,7 +114,7 @@ export function ledgerAfter(ledger: Ledger, effect: PassEffect): Ledger {
   if (effect.kind === 'update-record') return updateRecord(ledger, effect.on, effect.change);
   if (effect.kind === 'mark-done') {
     const { told } = recordOf(ledger, effect.on);
-    return updateRecord(ledger, effect.on, { told: including(told, ...effect.keys) });
+    return updateRecord(ledger, effect.on, { told: addToList(told, ...effect.keys) });
   }
   if (effect.kind !== 'part-merged') return ledger;
   for (const { ref, partsLeft } of Object.values(ledger.items))

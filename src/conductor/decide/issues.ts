@@ -9,7 +9,7 @@ import type { PullRequestStatus } from './pull-request-status.ts';
 import type { IssueSnapshot, Snapshot } from './snapshot.ts';
 
 /** The labels that ask for a job on an issue, in the order in which they run. */
-const requests = [...commentLabels, ...workLabels].filter(isForIssues);
+const requestLabels = [...commentLabels, ...workLabels].filter(isForIssues);
 
 interface IssueContext {
   issue: IssueSnapshot;
@@ -17,12 +17,12 @@ interface IssueContext {
   labels: Labels;
   snapshot: Snapshot;
   statuses: readonly PullRequestStatus[];
-  /** The lowest number that counts as new. It is Infinity while a planner runs, whose parts would look new. */
+  /** The lowest issue number that counts as new. Infinity while a planner splits an issue into new ones. */
   triageFrom: number;
 }
 
 /** The id of a job's journal: the ticket's own, or one such as `review-pr-7` for a job that only comments. */
-export function workIdFor(job: JobRecord['job'], { kind, id }: SubjectRecord['ref']): string {
+export function journalIdFor(job: JobRecord['job'], { kind, id }: SubjectRecord['ref']): string {
   if (!isOneOf(commentLabels, job)) return id;
   return `${job.replace(/^needs-|-agent$/, '')}-${kind === 'pull' ? 'pr-' : ''}${id}`;
 }
@@ -31,9 +31,9 @@ export function proposeForIssue(context: IssueContext): Proposal {
   const { issue, record, labels, snapshot } = context;
   const { provenance } = issue;
   const { add, name, markDone, update, decide } = effectsOn(record.ref, snapshot);
-  const request = requests.find((id) => labels.counts(id));
-  if (labels.hold) return request && { waits: `It is held by ${name(labels.hold)}.` };
-  if (request) return proposeJob(context, request);
+  const requestLabel = requestLabels.find((id) => labels.counts(id));
+  if (labels.hold) return requestLabel && { waits: `It is held by ${name(labels.hold)}.` };
+  if (requestLabel) return proposeJob(context, requestLabel);
   const finish = { kind: 'finish', on: record.ref } as const;
   if (record.partsLeft?.length === 0 && issue.blockers.length === 0)
     return decide('Close it', 'All its parts are merged.', finish, update({ partsLeft: undefined }));
@@ -41,8 +41,8 @@ export function proposeForIssue(context: IssueContext): Proposal {
   if (record.partsLeft && issue.blockers.length === 0)
     return { waits: 'Its parts are closed, but tflo has not seen them all merged. Close it if it is done.' };
 
-  const uncounted = requests.find((id) => labels.has(id));
-  if (uncounted) return { waits: `${name(uncounted)} does not count, as no collaborator applied it.` };
+  const byOutsider = requestLabels.find((id) => labels.has(id));
+  if (byOutsider) return { waits: `${name(byOutsider)} does not count, as no collaborator applied it.` };
   if (!snapshot.settings.dispatch || !issue.isWaiting || issue.work === 'active') return undefined;
   if (labels.counts('triaged')) return promoteTriaged(context);
   const isNew = ticketNumber(issue.id) >= context.triageFrom && !issue.work && !record.told.includes('seen');
@@ -71,7 +71,7 @@ function revokeLabel({ record, labels, snapshot }: IssueContext, id: LabelId): P
   return decide(`Remove ${name(id)}`, why, comment(`void ${labels.find(id)?.id ?? id}`, advice), remove(id));
 }
 
-function proposeJob(context: IssueContext, job: (typeof requests)[number]): Proposal {
+function proposeJob(context: IssueContext, job: (typeof requestLabels)[number]): Proposal {
   const { issue, record, labels, snapshot } = context;
   const { name, remove, comment, update, markDone, decide } = effectsOn(record.ref, snapshot);
   const label = labels.find(job);
@@ -80,21 +80,21 @@ function proposeJob(context: IssueContext, job: (typeof requests)[number]): Prop
   if (issue.work === 'active')
     return { waits: `tflo is at work on it already. See \`tflo status ${issue.id}\`.` };
 
-  const isWork = isOneOf(workLabels, job);
-  if (isWork && issue.work && !snapshot.forge)
+  const isTicketJob = isOneOf(workLabels, job);
+  if (isTicketJob && issue.work && !snapshot.forge)
     return { waits: 'It may have a pull request, and those could not be read.' };
   const open = snapshot.forge?.pulls.find(({ state, ticket }) => state === 'open' && ticket?.id === issue.id);
-  if (isWork && open) {
+  if (isTicketJob && open) {
     const why = `It has an open pull request, ${open.url}. To change that, give it ${name('needs-rework')}.`;
     return decide(`Remove ${name(job)}`, why, comment(`open ${label?.id ?? open.number}`, why), remove(job));
   }
-  const stack = isWork ? stackFor(context) : {};
+  const stack = isTicketJob ? stackFor(context) : {};
   if ('waits' in stack) return stack;
-  const words = issue.provenance?.words;
-  const wasTriaged = isWork && labels.has('triaged');
-  const workId = workIdFor(job, record.ref);
+  const issueText = issue.provenance?.words;
+  const wasTriaged = isTicketJob && labels.has('triaged');
+  const workId = journalIdFor(job, record.ref);
   return {
-    run: { job, workId, labelId: label?.id, words: words && digest(words), ...stack },
+    run: { job, workId, labelId: label?.id, words: issueText && digest(issueText), ...stack },
     reason: `${labels.whoAsked(job)}${stack.stackOn ? ` It is blocked only by pull request #${stack.stackOn}.` : ''}`,
     effects: [update({ vouchedAt }), markDone('seen'), ...(wasTriaged ? [remove('triaged')] : [])],
   };
@@ -102,14 +102,14 @@ function proposeJob(context: IssueContext, job: (typeof requests)[number]): Prop
 
 /**
  * An issue whose only blocker has an open pull request can be stacked on that. A stack is at most two high,
- * so that no pull request is based on a branch that a restack rewrites.
+ * so that no pull request is based on a branch that tflo later rebases.
  */
 function stackFor({ issue: { blockers }, statuses }: IssueContext): { stackOn?: number } | { waits: string } {
   if (blockers.length === 0) return {};
   const { pull, labels } = statuses.find((each) => each.pull.ticket?.id === blockers[0]) ?? {};
   const { isActive, isUnproven, parent } = pull?.ticket ?? {};
-  const isStable = pull && !pull.isFork && !labels?.hold && !isActive && !isUnproven && parent === undefined;
-  return blockers.length === 1 && isStable
+  const canStack = pull && !pull.isFork && !labels?.hold && !isActive && !isUnproven && parent === undefined;
+  return blockers.length === 1 && canStack
     ? { stackOn: pull.number }
     : { waits: `It is blocked by ${blockers.map((id) => id.replace(/^(?=\d+$)/, '#')).join(', ')}.` };
 }

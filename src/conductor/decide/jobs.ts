@@ -1,4 +1,5 @@
 // Decides what a job that has begun needs next: to be resumed, to wait for a person, or to be finished.
+// In stored data, `run` is the job's record, `marker` is its claim id, and `dispatch` is a comment-only run.
 import { isForPulls, isOneOf, jobLabels, sizeLabels, workLabels, type LabelId } from '../../model/labels.ts';
 import { nextAction } from '../../model/next-action.ts';
 import { isActive } from '../../model/run.ts';
@@ -10,7 +11,7 @@ import { tagOf } from '../../support/ticket-wording.ts';
 import { effectsOn, type Proposal, type PassEffect, type Decision } from './decision.ts';
 import { usedLabelKey, type Labels } from './labels.ts';
 import { keyOf, type SubjectRecord, type JobRecord, type JobEnding } from './ledger.ts';
-import { byAgent } from './pull-request-status.ts';
+import { agentApprovalKey } from './pull-request-status.ts';
 import { hoursSince, issueRef, pullRef, type Snapshot, type RunSnapshot } from './snapshot.ts';
 
 /** Gives a person time to fix a login or a hook. An earlier retry would pay for the same failure again. */
@@ -33,15 +34,15 @@ export function hasBegun({ run, ref }: SubjectRecord, snapshot: Snapshot): boole
 export function proposeForJob(context: JobContext): Proposal {
   const { record, run, labels, snapshot } = context;
   const key = keyOf(record.ref);
-  const work = snapshot.runs[key];
+  const runSnapshot = snapshot.runs[key];
   if (snapshot.running.includes(key)) return undefined;
   const isLate = hoursSince(run.startedAt, snapshot.now) >= snapshot.settings.escalate.dispatchHours;
   // A run that has an outcome but still cannot update its ticket is finished anyway once it is late.
-  if (run.ending || !work || !isActive(work.state) || (work.state.outcome && isLate))
-    return finishJob(context, work?.state);
-  const reason = whyResume(work, isLate, snapshot.now);
+  if (run.ending || !runSnapshot || !isActive(runSnapshot.state) || (runSnapshot.state.outcome && isLate))
+    return finishJob(context, runSnapshot?.state);
+  const reason = whyResume(runSnapshot, isLate, snapshot.now);
   if (labels?.hold) return { waits: `It is held by ${effectsOn(record.ref, snapshot).name(labels.hold)}.` };
-  return reason === undefined ? waitForPerson(record, work, snapshot) : { run, reason };
+  return reason === undefined ? waitForPerson(record, runSnapshot, snapshot) : { run, reason };
 }
 
 function whyResume({ state, at, hasAnswer }: RunSnapshot, isLate: boolean, now: string): string | undefined {
@@ -88,19 +89,19 @@ function finishJob(context: JobContext, state: State | undefined): Decision {
   const { name, remove, markDone, update, decide } = effectsOn(record.ref, snapshot);
   const { job } = run;
   const { reason, effects } = state?.outcome
-    ? afterWork(context, state, state.outcome)
+    ? afterOutcome(context, state, state.outcome)
     : afterEnding(context, run.ending ?? { kind: 'dropped', why: 'Its work is gone.' });
   const label = isOneOf(jobLabels, job) ? job : undefined;
   // A label that was applied again while the job ran asks for another job, so it stays.
-  const isAgain = label && ![undefined, run.labelId].includes(labels?.find(label)?.id);
-  const isKept = isAgain || (!state?.outcome && run.ending?.kind === 'dropped');
-  const spent = label && !isKept && run.labelId !== undefined && markDone(usedLabelKey(run.labelId));
-  const added = effects.flatMap((effect) =>
+  const wasReapplied = label && ![undefined, run.labelId].includes(labels?.find(label)?.id);
+  const keepsLabel = wasReapplied || (!state?.outcome && run.ending?.kind === 'dropped');
+  const markUsed = label && !keepsLabel && run.labelId !== undefined && markDone(usedLabelKey(run.labelId));
+  const addedLabels = effects.flatMap((effect) =>
     effect && effect.kind === 'label' && effect.isOn ? effect.name : [],
   );
-  const action = `End ${label ? name(label) : `the ${job}`}${added.length > 0 ? `, and add ${[...new Set(added)].join(', ')}` : ''}`;
-  const removal = label && !isKept && remove(label);
-  return decide(action, reason, removal, ...effects, spent, update({ run: undefined }));
+  const action = `End ${label ? name(label) : `the ${job}`}${addedLabels.length > 0 ? `, and add ${[...new Set(addedLabels)].join(', ')}` : ''}`;
+  const removal = label && !keepsLabel && remove(label);
+  return decide(action, reason, removal, ...effects, markUsed, update({ run: undefined }));
 }
 
 /** What follows a job whose result is in the ledger, because it wrote no journal. */
@@ -109,11 +110,11 @@ function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobE
   const effects = effectsOn(record.ref, snapshot);
   const head = record.version?.head ?? '';
   const countFailure = effects.update({ setbacks: (record.setbacks ?? 0) + 1 });
-  const fix =
+  const adviceStart =
     record.ticket === undefined
       ? 'Fix it, and remove'
       : `Swap ${effects.name('needs-human')} for ${effects.name('needs-rework')}, or fix it and remove`;
-  const advice = output === undefined ? undefined : `${fix} ${effects.name('needs-human')}.`;
+  const advice = output === undefined ? undefined : `${adviceStart} ${effects.name('needs-human')}.`;
   const followUps: Record<JobEnding['kind'], PassEffect[]> = {
     merged: [],
     dropped: run.job === 'merge' ? [countFailure] : [],
@@ -125,7 +126,7 @@ function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobE
   return { reason: why, effects: labels ? [trial, ...followUps[kind]] : [] };
 }
 
-function afterWork(context: JobContext, state: State, outcome: Outcome): FollowUp {
+function afterOutcome(context: JobContext, state: State, outcome: Outcome): FollowUp {
   const { record, run, labels, snapshot } = context;
   const { name, post, hold } = effectsOn(record.ref, snapshot);
   if (outcome.kind === 'comment') return afterComment(context, state, outcome);
@@ -138,15 +139,15 @@ function afterWork(context: JobContext, state: State, outcome: Outcome): FollowU
   const reason = `${what} ${oneLine(why, 1000)}`.trim();
   // The ticket's status comment has reported this already, and the ticket is back in its list.
   if (isOneOf(workLabels, run.job) || !labels) return { reason, effects: [post(run.marker, reason)] };
-  const shown = run.job === 'security-agent' ? 'The security review could not be done.' : reason;
+  const publicReason = run.job === 'security-agent' ? 'The security review could not be done.' : reason;
   if (!isOneOf(jobLabels, run.job))
-    return { reason: shown, effects: hold('needs-restack', run.marker, shown) };
+    return { reason: publicReason, effects: hold('needs-restack', run.marker, publicReason) };
   const advice = `To try again, apply ${name(run.job)} again before you remove ${name('needs-human')}. Otherwise it goes on without.`;
-  return { reason: shown, effects: hold('needs-human', run.marker, shown, advice) };
+  return { reason: publicReason, effects: hold('needs-human', run.marker, publicReason, advice) };
 }
 
 /** The label that `conductor.chains` says must follow this job. */
-function chained({ job }: JobRecord, { settings }: Snapshot): LabelId | undefined {
+function chainedLabel({ job }: JobRecord, { settings }: Snapshot): LabelId | undefined {
   return isOneOf(jobLabels, job) ? settings.chains[job] : undefined;
 }
 
@@ -156,22 +157,22 @@ function afterPush(
   { number, url }: Extract<Outcome, { kind: 'pull-request' }>,
 ): FollowUp {
   const { post } = effectsOn(record.ref, snapshot);
-  const done = {
+  const pushedText = {
     rework: `Rework ${work.rework?.count ?? 0} is pushed.`,
     restack: `It is restacked on ${work.base}.`,
   };
   const reason = work.rework
-    ? done[work.rework.kind]
+    ? pushedText[work.rework.kind]
     : `Its pull request is ${number === undefined ? 'written' : `open: ${url}`}`;
   const announcement = post(run.marker, reason);
   if (number === undefined) return { reason, effects: [announcement] };
   const pull = snapshot.forge?.pulls.find((each) => each.number === number);
   const { add, update } = effectsOn(pullRef(pull ?? { number, url, title: work.title }), snapshot);
-  const next = chained(run, snapshot);
-  const isOpen = (pull?.state ?? 'open') === 'open' && !isUnproven;
+  const next = chainedLabel(run, snapshot);
+  const isOpenAndProven = (pull?.state ?? 'open') === 'open' && !isUnproven;
   // A restack does not change the diff. The agent reviews a rework only if it reviewed the earlier version.
   const wantsReview = work.rework ? work.rework.kind === 'rework' && record.told.includes('reviewed') : true;
-  const nextJobs = isOpen ? [next && add(next), wantsReview && add('review-agent')] : [];
+  const nextJobs = isOpenAndProven ? [next && add(next), wantsReview && add('review-agent')] : [];
   return { reason, effects: [announcement, update({ ticket: work.id }), ...nextJobs] };
 }
 
@@ -182,8 +183,8 @@ function afterComment(
 ): FollowUp {
   const { add, remove, update, markDone, post } = effectsOn(record.ref, snapshot);
   if (!labels) return { reason: 'It is done, and the issue or pull request is closed.', effects: [] };
-  const chain = isRefusal ? undefined : chained(run, snapshot);
-  const next = chain && (record.ref.kind === 'issue' || isForPulls(chain)) && add(chain);
+  const nextLabel = isRefusal ? undefined : chainedLabel(run, snapshot);
+  const addNextLabel = nextLabel && (record.ref.kind === 'issue' || isForPulls(nextLabel)) && add(nextLabel);
 
   if (run.job === 'review-agent') {
     const { version } = record;
@@ -192,34 +193,34 @@ function afterComment(
         reason: 'It was pushed to during the review, whose verdict therefore decides nothing.',
         effects: [],
       };
-    const approvals = { ...record.approvals, [byAgent]: isRefusal ? null : version };
-    const mayGoOn = chain !== 'merge-ready' || version.risks.length === 0;
+    const approvals = { ...record.approvals, [agentApprovalKey]: isRefusal ? null : version };
+    const mayAddNextLabel = nextLabel !== 'merge-ready' || version.risks.length === 0;
     const reason = isRefusal
       ? 'The reviewer asks for changes.'
       : 'The reviewer found nothing that must change.';
-    const nextJob = isRefusal ? add('needs-rework') : mayGoOn && next;
+    const nextJob = isRefusal ? add('needs-rework') : mayAddNextLabel && addNextLabel;
     return { reason, effects: [markDone('reviewed'), update({ approvals }), nextJob] };
   }
   if (size) {
     const label = `complexity:${size}` as const;
     const name = type && typeLabels[type];
-    const others = sizeLabels.filter((each) => each !== label && labels.has(each)).map(remove);
-    const typed: PassEffect | undefined =
+    const removeOtherSizes = sizeLabels.filter((each) => each !== label && labels.has(each)).map(remove);
+    const addTypeLabel: PassEffect | undefined =
       name === undefined ? undefined : { kind: 'label', on: record.ref, name, isOn: true };
     return {
       reason: `It is ${type ?? 'code'}, ${size}.`,
-      effects: [typed, ...others, add(label), next, add('triaged')],
+      effects: [addTypeLabel, ...removeOtherSizes, add(label), addNextLabel, add('triaged')],
     };
   }
   if (parts.length > 0) {
     const reason = `It is split into ${parts.map(({ id }) => tagOf(id)).join(', ')}.`;
     const readied = parts.flatMap((part) => {
-      const seen = snapshot.board?.issues.find(({ id }) => id === part.id);
-      const effects = effectsOn(issueRef(seen ?? { ...part, title: '', url: '' }), snapshot);
+      const listedIssue = snapshot.board?.issues.find(({ id }) => id === part.id);
+      const effects = effectsOn(issueRef(listedIssue ?? { ...part, title: '', url: '' }), snapshot);
       return [effects.markDone('seen'), effects.add(`complexity:${part.size}`), effects.add('triaged')];
     });
     const partsLeft = parts.map(({ id }) => id);
-    return { reason, effects: [update({ partsLeft }), post(run.marker, reason), ...readied, next] };
+    return { reason, effects: [update({ partsLeft }), post(run.marker, reason), ...readied, addNextLabel] };
   }
-  return { reason: 'Its answer is posted.', effects: [isRefusal && add('needs-human'), next] };
+  return { reason: 'Its answer is posted.', effects: [isRefusal && add('needs-human'), addNextLabel] };
 }

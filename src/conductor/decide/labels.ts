@@ -1,24 +1,24 @@
-// Works out who applied each label of a subject. Only a collaborator's label, or tflo's own, can start work.
+// Works out who labelled an issue or pull request. Only a collaborator's label, or tflo's own, starts work.
 import { holdLabels, labelIdOf, type LabelApplication, type LabelId } from '../../model/labels.ts';
-import { including, type SubjectRecord } from './ledger.ts';
+import { addToList, type SubjectRecord } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** Moves a label from `applying` to `own` once the tracker or the forge reports its id. */
 export function withOwnLabels(record: SubjectRecord, applied: readonly LabelApplication[]): SubjectRecord {
   // The label history can lag, and still show an earlier application that is known already.
   const isNew = (id: string) => !record.own.includes(id) && record.approvals?.[id] === undefined;
-  const found = applied.filter(
+  const confirmed = applied.filter(
     ({ name, id, isByMe }) =>
       record.applying.includes(name.toLowerCase()) && isByMe && id !== undefined && isNew(id),
   );
   return {
     ...record,
-    own: including(record.own, ...found.flatMap(({ id }) => id ?? [])),
-    applying: record.applying.filter((name) => !found.some((each) => each.name.toLowerCase() === name)),
+    own: addToList(record.own, ...confirmed.flatMap(({ id }) => id ?? [])),
+    applying: record.applying.filter((name) => !confirmed.some((each) => each.name.toLowerCase() === name)),
   };
 }
 
-/** The key in `told` which says that the job for this label application has ended. */
+/** The key in `told` (a record's list of things done once) which says that this labelling's job has ended. */
 export const usedLabelKey = (id: string | undefined) => `spent ${id ?? ''}`;
 
 export type Labels = ReturnType<typeof labelsOf>;
@@ -29,12 +29,12 @@ export function labelsOf(
   applied: readonly LabelApplication[],
   { settings }: Pick<Snapshot, 'settings'>,
 ) {
-  const is = (id: LabelId) => (name: string) => labelIdOf(name, settings.labels) === id;
+  const matchesLabel = (id: LabelId) => (name: string) => labelIdOf(name, settings.labels) === id;
   // The list of labels can lag, and still show one whose job has ended.
-  const isUsedUp = (id: LabelId) =>
-    applied.some((each) => is(id)(each.name) && record.told.includes(usedLabelKey(each.id)));
-  const has = (id: LabelId) => names.some(is(id)) && !isUsedUp(id);
-  const find = (id: LabelId) => (has(id) ? applied.find(({ name }) => is(id)(name)) : undefined);
+  const hasJobEnded = (id: LabelId) =>
+    applied.some((each) => matchesLabel(id)(each.name) && record.told.includes(usedLabelKey(each.id)));
+  const has = (id: LabelId) => names.some(matchesLabel(id)) && !hasJobEnded(id);
+  const find = (id: LabelId) => (has(id) ? applied.find(({ name }) => matchesLabel(id)(name)) : undefined);
   const isOwn = ({ id }: LabelApplication) => id !== undefined && record.own.includes(id);
   return {
     has,
@@ -49,7 +49,7 @@ export function labelsOf(
       const label = find(id);
       return label && isOwn(label) ? 'tflo labelled it.' : 'A collaborator labelled it.';
     },
-    /** A hold label counts whoever applied it. */
+    /** The label that blocks work, such as `needs-human`. It counts whoever applied it. */
     hold: holdLabels.find(has),
   };
 }

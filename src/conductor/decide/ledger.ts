@@ -23,6 +23,7 @@ const refSchema = z.object({
 const endingSchema = z.object({
   kind: z.enum(['merged', 'queued', 'dropped', 'failed', 'declined']),
   why: z.string(),
+  /** The label that blocks the subject until a person removes it. */
   hold: z.enum(holdLabels).optional(),
   /** The output of the checks that failed on the trial merge. */
   output: z.string().optional(),
@@ -35,7 +36,7 @@ const jobSchema = z.object({
   /** The id of the journal that the job writes. A merge has none. */
   workId: z.string().regex(ticketIdPattern).optional(),
   startedAt: z.string(),
-  /** The id of the label application that asked for the job. */
+  /** The id of the labelling event that asked for the job. */
   labelId: z.string().optional(),
   /** A digest of an outsider's issue text, as it was when a collaborator labelled it. */
   words: z.string().optional(),
@@ -46,12 +47,12 @@ const jobSchema = z.object({
   ending: endingSchema.optional(),
 });
 
-/** A pull request at one moment. `diff` stays the same through a clean rebase. */
+/** A pull request at one moment. `diff` is a hash of its diff, which stays the same through a clean rebase. */
 const versionSchema = z.object({ head: z.string(), base: z.string(), diff: z.string() });
 
 const recordSchema = z.object({
   ref: refSchema,
-  /** The ids of the label applications that tflo made. A label's name is in `applying` until its id is known. */
+  /** The ids of the events in which tflo added a label. Its name is in `applying` until its id is known. */
   own: z.array(z.string()),
   applying: z.array(z.string()),
   /** The keys of the things that must happen only once, and have happened. */
@@ -85,6 +86,7 @@ export const ledgerSchema = z.object({
   /** The board and the repository that the subjects belong to. */
   source: z.string().optional(),
   repo: z.string().optional(),
+  /** The lowest issue number that counts as new. */
   triageFrom: z.number().optional(),
   /** When the project switched to another repository, which dropped the records of all pull requests. */
   forgotAt: z.string().optional(),
@@ -104,7 +106,7 @@ export type JobStart = Pick<Required<SubjectRecord>, 'ref' | 'run'>;
 
 export const emptyLedger: Ledger = { v: ledgerVersion, items: {} };
 
-const maxRemembered = 100;
+const maxListLength = 100;
 
 export function keyOf({ kind, id }: Pick<SubjectRef, 'kind' | 'id'>): string {
   return `${kind}-${id}`;
@@ -119,6 +121,6 @@ export function updateRecord(ledger: Ledger, ref: SubjectRef, change: Partial<Su
 }
 
 /** Adds to a list without duplicates, and keeps only the newest entries. */
-export function including(list: readonly string[], ...more: string[]): string[] {
-  return [...new Set([...list, ...more])].slice(-maxRemembered);
+export function addToList(list: readonly string[], ...more: string[]): string[] {
+  return [...new Set([...list, ...more])].slice(-maxListLength);
 }

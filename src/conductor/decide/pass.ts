@@ -1,5 +1,5 @@
-// The pure part of a pass. From a snapshot and the ledger, it asks for each subject what that needs next, and
-// then chooses which of the requested jobs start.
+// The pure part of a pass. From a snapshot and the ledger, it works out what each subject (an issue or a pull
+// request) needs next, and then chooses which of the requested jobs start.
 import { labelIds } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
@@ -10,8 +10,8 @@ import { proposeForJob, hasBegun } from './jobs.ts';
 import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
 import { recordOf, keyOf, type SubjectRecord, type Ledger, type SubjectRef } from './ledger.ts';
 import { getPullStatus, type PullRequestStatus } from './pull-request-status.ts';
-import { proposeForPull, proofNotice } from './pulls.ts';
-import { afterClosing, blockedQueue, checkForgeQueue, nextToMerge, queueOf } from './queue.ts';
+import { proposeForPull, unprovenWarning } from './pulls.ts';
+import { afterClosing, reportBlockedQueue, checkForgeQueue, nextToMerge, queueOf } from './queue.ts';
 import { issueRef, pullRef, type Snapshot } from './snapshot.ts';
 
 export interface Pass {
@@ -33,11 +33,11 @@ interface Assessment {
   isOver?: boolean;
 }
 
-export function decidePass(snapshot: Snapshot, known: Ledger): Pass {
-  const ledger = dropForeignRecords(known, snapshot);
-  const isRead = (ref: SubjectRef) => !snapshot.unreadable.includes(keyOf(ref));
+export function decidePass(snapshot: Snapshot, storedLedger: Ledger): Pass {
+  const ledger = dropForeignRecords(storedLedger, snapshot);
+  const isReadable = (ref: SubjectRef) => !snapshot.unreadable.includes(keyOf(ref));
   const statuses = (snapshot.forge?.pulls ?? [])
-    .filter((pull) => pull.state === 'open' && isRead(pullRef(pull)))
+    .filter((pull) => pull.state === 'open' && isReadable(pullRef(pull)))
     .flatMap((pull) => {
       const record = { ...recordOf(ledger, pullRef(pull)), ticket: pull.ticket?.id };
       return getPullStatus(record, pull, snapshot, ledger.forgotAt) ?? [];
@@ -52,7 +52,7 @@ export function decidePass(snapshot: Snapshot, known: Ledger): Pass {
   const pulls = assessPulls(statuses, queue, ledger, snapshot);
   const open = [...pulls, ...assessIssues(statuses, ledger, snapshot)];
   const all = [...assessClosed(open, ledger, snapshot), ...open];
-  const readable = all.filter(({ record }) => isRead(record.ref));
+  const readable = all.filter(({ record }) => isReadable(record.ref));
 
   const records = new Map(Object.entries(ledger.items));
   const decisions: Decision[] = [];
@@ -67,8 +67,8 @@ export function decidePass(snapshot: Snapshot, known: Ledger): Pass {
   const items = Object.fromEntries([...records].filter(([, record]) => !isBlank(record)));
 
   const isQueueKnown = snapshot.forge && !snapshot.unreadable.some((key) => key.startsWith('pull-'));
-  const blocked = isQueueKnown && blockedQueue(queue, ledger, snapshot);
-  if (blocked) decisions.push(blocked);
+  const blockedQueueAlert = isQueueKnown && reportBlockedQueue(queue, ledger, snapshot);
+  if (blockedQueueAlert) decisions.push(blockedQueueAlert);
   const stillQueued = ledger.blockedQueue?.filter(
     (number) => !isQueueKnown || queue.some(({ pull }) => pull.number === number),
   );
@@ -82,7 +82,7 @@ function isBlank({ own, applying, told, run, ticket, version, approvals }: Subje
 /** Drops the records from another board or repository, where the same ids mean other subjects. */
 function dropForeignRecords(ledger: Ledger, { board, forge, now }: Snapshot): Ledger {
   const { source = board?.source, repo = forge?.repo } = ledger;
-  const isOther = {
+  const isForeign = {
     issue: board !== undefined && board.source !== source,
     pull: forge !== undefined && forge.repo !== repo,
   };
@@ -91,10 +91,10 @@ function dropForeignRecords(ledger: Ledger, { board, forge, now }: Snapshot): Le
     ...ledger,
     source: board?.source ?? source,
     repo: forge?.repo ?? repo,
-    forgotAt: isOther.pull ? now : ledger.forgotAt,
+    forgotAt: isForeign.pull ? now : ledger.forgotAt,
     triageFrom:
-      (isOther.issue ? undefined : ledger.triageFrom) ?? (highest === undefined ? undefined : highest + 1),
-    items: Object.fromEntries(Object.entries(ledger.items).filter(([, { ref }]) => !isOther[ref.kind])),
+      (isForeign.issue ? undefined : ledger.triageFrom) ?? (highest === undefined ? undefined : highest + 1),
+    items: Object.fromEntries(Object.entries(ledger.items).filter(([, { ref }]) => !isForeign[ref.kind])),
   };
 }
 
@@ -117,7 +117,7 @@ function assessPulls(
   const assessments = new Map(
     statuses.map((status) => {
       const proposal = () => checkForgeQueue(status, snapshot) ?? proposeForPull(status, snapshot);
-      const alerts = [...proofNotice(status, snapshot), ...alertsForPull(status, snapshot)];
+      const alerts = [...unprovenWarning(status, snapshot), ...alertsForPull(status, snapshot)];
       return [status, { ...assess({ ...status, snapshot }, proposal), alerts }];
     }),
   );
@@ -157,13 +157,13 @@ function assessClosed(open: readonly Assessment[], ledger: Ledger, snapshot: Sna
   const unrecorded = closed
     .filter(({ ticket, state }) => ticket && ticket.fate !== state)
     .map((pull) => recordOf(ledger, pullRef(pull)));
-  const seen = new Set(open.map(({ record }) => keyOf(record.ref)));
+  const openKeys = new Set(open.map(({ record }) => keyOf(record.ref)));
   const items = new Map(
     [...unrecorded, ...Object.values(ledger.items)].map((record) => [keyOf(record.ref), record]),
   );
   return [...items].flatMap(([key, record]): Assessment[] => {
     const { kind, id } = record.ref;
-    if (seen.has(key) || !(kind === 'issue' ? snapshot.board : snapshot.forge)) return [];
+    if (openKeys.has(key) || !(kind === 'issue' ? snapshot.board : snapshot.forge)) return [];
     const pull =
       kind === 'pull' ? snapshot.forge?.pulls.find(({ number }) => String(number) === id) : undefined;
     if (record.run && hasBegun(record, snapshot))
@@ -183,17 +183,17 @@ function assessClosed(open: readonly Assessment[], ledger: Ledger, snapshot: Sna
  */
 function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Assessment[] {
   const requestOf = ({ proposal }: Assessment) => (proposal && 'run' in proposal ? proposal : undefined);
-  const rank = ({ record }: Assessment) =>
+  const priorityOf = ({ record }: Assessment) =>
     hasBegun(record, snapshot) ? 0 : !record.run ? 2 : record.run.problem === undefined ? 1 : 3;
-  const isAble = (request: JobRequest | undefined) =>
+  const isStartable = (request: JobRequest | undefined) =>
     request && request.run.job !== 'merge' && snapshot.unavailable[request.run.job] === undefined;
-  const busy = assessments.filter(
+  const runningCount = assessments.filter(
     ({ record }) => record.run?.job !== 'merge' && snapshot.running.includes(keyOf(record.ref)),
   ).length;
   const chosen = assessments
-    .filter((each) => isAble(requestOf(each)))
-    .toSorted((a, b) => rank(a) - rank(b))
-    .slice(0, Math.max(snapshot.settings.parallel - busy, 0));
+    .filter((each) => isStartable(requestOf(each)))
+    .toSorted((a, b) => priorityOf(a) - priorityOf(b))
+    .slice(0, Math.max(snapshot.settings.parallel - runningCount, 0));
 
   return assessments.map((each) => {
     const { record } = each;
@@ -201,11 +201,11 @@ function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Asses
     const isMerge = request?.run.job === 'merge' && snapshot.unavailable.merge === undefined;
     if (request && (isMerge || chosen.includes(each)))
       return { ...each, proposal: startJob(record, request, snapshot) };
-    const kept = hasBegun(record, snapshot) || request ? record : { ...record, run: undefined };
+    const keptRecord = hasBegun(record, snapshot) || request ? record : { ...record, run: undefined };
     const waits =
       request &&
       `It is due for ${jobName(request.run.job, snapshot)}. ${snapshot.unavailable[request.run.job] ?? 'Another job must end first.'}`;
-    return { ...each, record: kept, proposal: waits === undefined ? each.proposal : { waits } };
+    return { ...each, record: keptRecord, proposal: waits === undefined ? each.proposal : { waits } };
   });
 }
 
@@ -213,13 +213,13 @@ function startJob(record: SubjectRecord, request: JobRequest, snapshot: Snapshot
   const { run, reason, effects = [] } = request;
   const { name, decide } = effectsOn(record.ref, snapshot);
   const { job } = run;
-  const isSame = record.run?.job === job && record.run.labelId === run.labelId;
-  const { marker, startedAt } =
-    isSame && record.run
+  const isSameJob = record.run?.job === job && record.run.labelId === run.labelId;
+  const { marker: claimId, startedAt } =
+    isSameJob && record.run
       ? record.run
       : { marker: digest(snapshot.seed + keyOf(record.ref)), startedAt: snapshot.now };
-  const what = job === 'merge' ? 'Merge it' : job === 'restack' ? 'Restack it' : `Run ${name(job)}`;
-  const action = hasBegun(record, snapshot) ? 'Take up its work again' : what;
-  const start = { kind: 'start', on: record.ref, run: { ...run, marker, startedAt } } as const;
+  const startAction = job === 'merge' ? 'Merge it' : job === 'restack' ? 'Restack it' : `Run ${name(job)}`;
+  const action = hasBegun(record, snapshot) ? 'Take up its work again' : startAction;
+  const start = { kind: 'start', on: record.ref, run: { ...run, marker: claimId, startedAt } } as const;
   return decide(action, reason, ...effects, start);
 }

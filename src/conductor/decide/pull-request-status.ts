@@ -2,11 +2,11 @@
 import { jobLabels, isOneOf, labelIdOf } from '../../model/labels.ts';
 import type { PullDetails } from '../../model/ports/pulls.ts';
 import { labelsOf, withOwnLabels, type Labels } from './labels.ts';
-import { including, type SubjectRecord, type Version } from './ledger.ts';
+import { addToList, type SubjectRecord, type Version } from './ledger.ts';
 import { hoursSince, type PullSnapshot, type Snapshot } from './snapshot.ts';
 
 /** The key in `approvals` of the agent's review. */
-export const byAgent = 'agent';
+export const agentApprovalKey = 'agent';
 /** After a push, CI needs a moment to register its checks. */
 const ciStartHours = 0.25;
 
@@ -26,8 +26,8 @@ export interface PullRequestStatus {
 
 export const noCi = 'CI ran on an earlier commit, but has not on this one. Run it, or merge by hand.';
 
-/** The key in `told` that lets tflo add `merge-ready` only once per review, so a person can remove it. */
-export const readyKey = (review: string) => `ready ${review}`;
+/** The key that records that tflo added `merge-ready` for a review, so that a person can remove it for good. */
+export const readyAddedKey = (reviewId: string) => `ready ${reviewId}`;
 
 export function getPullStatus(
   known: SubjectRecord,
@@ -39,35 +39,35 @@ export function getPullStatus(
   if (!details) return undefined;
   // tflo may share a person's account. If the ledger's record was lost, a label from that account may be
   // tflo's own, and so must not count as that person's approval.
-  const maybeOwn = details.applied.filter(
+  const possiblyTflosLabels = details.applied.filter(
     ({ name, isByMe, at }) =>
       isByMe &&
       (Date.parse(at ?? '') < Date.parse(forgotAt ?? '') || mayBeForgotten(name, known, details, snapshot)),
   );
   const owned = withOwnLabels(
-    { ...known, own: including(known.own, ...maybeOwn.flatMap(({ id }) => id ?? [])) },
+    { ...known, own: addToList(known.own, ...possiblyTflosLabels.flatMap(({ id }) => id ?? [])) },
     details.applied,
   );
   const labels = labelsOf(owned, pull.labels, details.applied, snapshot);
   const record = withChecks(withApprovals(owned, pull, details, labels, snapshot.now), details, snapshot.now);
 
   const { version } = record;
-  const holds = (id: string | undefined) => isSame(record.approvals?.[id ?? ''], version);
+  const holds = (id: string | undefined) => isSameVersion(record.approvals?.[id ?? ''], version);
   const approvals = details.reviews
     .filter(({ id, approves, isByCollaborator }) => approves && isByCollaborator && holds(id))
     .map(({ id }) => id);
   const ready = labels.find('merge-ready');
   const isByPerson = ready !== undefined && ready.isByCollaborator && !labels.isOwn(ready) && holds(ready.id);
-  const isByAgent =
+  const isApprovedByAgent =
     snapshot.settings.chains['review-agent'] === 'merge-ready' &&
-    holds(byAgent) &&
+    holds(agentApprovalKey) &&
     version?.risks.length === 0;
   return {
     ...{ pull, details, labels, approvals },
     record: labels.has('merge-ready')
-      ? { ...record, told: including(record.told, ...approvals.map(readyKey)) }
+      ? { ...record, told: addToList(record.told, ...approvals.map(readyAddedKey)) }
       : record,
-    isApproved: approvals.length > 0 || isByPerson || isByAgent,
+    isApproved: approvals.length > 0 || isByPerson || isApprovedByAgent,
     isLabelStale: version !== undefined && ready?.id !== undefined && !holds(ready.id),
     changesRequestedBy: details.reviews.filter(({ approves }) => !approves).map(({ by }) => by),
     checks: checksOf(details, record, snapshot.now),
@@ -76,7 +76,7 @@ export function getPullStatus(
 
 /**
  * Whether tflo may have applied this `merge-ready` and lost the record. tflo applies it after an approving
- * review or through a chain, so the sign is such a history on a pull request that the ledger has never seen.
+ * review or through `conductor.chains`, so the sign is such a history on a pull request new to the ledger.
  */
 function mayBeForgotten(
   label: string,
@@ -92,9 +92,9 @@ function mayBeForgotten(
   return past !== undefined && (past.hasDismissal || past.labels.some(isChained));
 }
 
-function isSame(then: Version | null | undefined, now: Version | undefined): boolean {
-  if (!then || !now) return false;
-  return then.diff === now.diff || (then.head === now.head && then.base === now.base);
+function isSameVersion(approved: Version | null | undefined, current: Version | undefined): boolean {
+  if (!approved || !current) return false;
+  return approved.diff === current.diff || (approved.head === current.head && approved.base === current.base);
 }
 
 /** Ties each approval to a version of the pull request when it is first seen, or to none if that is in doubt. */
@@ -121,16 +121,16 @@ function withApprovals(
     const isBaseChangeUnreported = earlier && earlier.base !== base && details.baseChangedAt === undefined;
     return commit === head && !isBaseChangeUnreported ? current : earlier;
   };
-  const isUnmoved = (before?.head ?? ticket?.firstHead) === head;
+  const isHeadUnchanged = (before?.head ?? ticket?.firstHead) === head;
   const ready = labels.find('merge-ready');
-  const given = [
+  const givenApprovals = [
     ...details.reviews.filter(({ approves }) => approves).map(({ id, commit, at }) => ({ id, commit, at })),
     ...(ready?.id === undefined
       ? []
-      : [{ id: ready.id, at: ready.at, commit: ready.commit ?? (isUnmoved ? head : undefined) }]),
+      : [{ id: ready.id, at: ready.at, commit: ready.commit ?? (isHeadUnchanged ? head : undefined) }]),
   ];
   const approvals = { ...record.approvals };
-  for (const { id, commit, at } of given)
+  for (const { id, commit, at } of givenApprovals)
     if (approvals[id] === undefined) approvals[id] = versionAt(commit, at);
   // Until the label's history arrives, it is not known which head the label was applied to.
   const isHistoryMissing = labels.has('merge-ready') && ready?.id === undefined;
@@ -138,7 +138,7 @@ function withApprovals(
   return {
     ...record,
     approvals,
-    version: isHistoryMissing && !isUnmoved ? undefined : { ...change, head, base, seenAt },
+    version: isHistoryMissing && !isHeadUnchanged ? undefined : { ...change, head, base, seenAt },
   };
 }
 

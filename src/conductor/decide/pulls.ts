@@ -2,10 +2,10 @@
 import { maxReworks } from '../../model/run.ts';
 import { oneLine } from '../../support/text.ts';
 import { effectsOn, type Proposal, type Decision } from './decision.ts';
-import { workIdFor } from './issues.ts';
+import { journalIdFor } from './issues.ts';
 import { requestedReview } from './labels.ts';
-import { readyKey, type PullRequestStatus } from './pull-request-status.ts';
-import { findObstacle, fromFork, parentOf } from './queue.ts';
+import { readyAddedKey, type PullRequestStatus } from './pull-request-status.ts';
+import { findObstacle, forkReason, parentOf } from './queue.ts';
 import type { Snapshot } from './snapshot.ts';
 
 type Rule = (status: PullRequestStatus, snapshot: Snapshot) => Proposal;
@@ -20,8 +20,8 @@ export function proposeForPull(status: PullRequestStatus, snapshot: Snapshot): P
   return rules.reduce<Proposal>((proposal, rule) => proposal ?? rule(status, snapshot), undefined);
 }
 
-/** This is decided apart from the rules, so that a hold or a running job does not delay it. */
-export function proofNotice({ pull, record }: PullRequestStatus, snapshot: Snapshot): Decision[] {
+/** This is decided apart from the rules, so that a blocking label or a running job does not delay it. */
+export function unprovenWarning({ pull, record }: PullRequestStatus, snapshot: Snapshot): Decision[] {
   if (!pull.isNoticeDue) return [];
   const { decide } = effectsOn(record.ref, snapshot);
   const why = 'Its head has changed, and the description must say whether that commit is proven.';
@@ -31,7 +31,7 @@ export function proofNotice({ pull, record }: PullRequestStatus, snapshot: Snaps
 const refuseFork: Rule = ({ record, labels }, snapshot) => {
   const { name, comment, remove, decide } = effectsOn(record.ref, snapshot);
   const id = requestedReview(labels);
-  return id && decide(`Remove ${name(id)}`, fromFork, comment('fork', fromFork), remove(id));
+  return id && decide(`Remove ${name(id)}`, forkReason, comment('fork', forkReason), remove(id));
 };
 
 /** Removes `merge-ready` if the diff has changed since it was applied, unless there is a new approval. */
@@ -61,8 +61,8 @@ function unhandledFeedback({ pull, record, details, checks }: PullRequestStatus)
     .filter(({ approves, isByCollaborator }) => !approves && isByCollaborator)
     .flatMap(({ id }) => (pull.ticket?.handled.includes(id) ? [] : `changes ${id}`));
   // Wait until every check has ended, so that one rework sees all the failures.
-  const isRed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');
-  return [...refusals, ...(isRed ? [`red ${pull.head}`] : [])].filter((key) => !record.told.includes(key));
+  const ciFailed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');
+  return [...refusals, ...(ciFailed ? [`red ${pull.head}`] : [])].filter((key) => !record.told.includes(key));
 }
 
 export const noReworksLeft = `It has had its ${maxReworks} reworks, so a person must take it from here.`;
@@ -78,21 +78,21 @@ const rework: Rule = (status, snapshot) => {
       ? undefined
       : decide('Leave it to its author', why, comment('not-ours', why), markDone('not-ours'));
   }
-  const answered = markDone(...unhandledFeedback(status));
-  const held = hold('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
+  const markFeedbackHandled = markDone(...unhandledFeedback(status));
+  const holdEffects = hold('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
   if (pull.ticket.reworks >= maxReworks)
-    return decide('Hold it', noReworksLeft, ...held, answered, remove('needs-rework'));
+    return decide('Hold it', noReworksLeft, ...holdEffects, markFeedbackHandled, remove('needs-rework'));
   return {
     run: { job: 'needs-rework', workId: pull.ticket.id, labelId },
     reason: labels.whoAsked('needs-rework'),
-    effects: [answered],
+    effects: [markFeedbackHandled],
   };
 };
 
 const review: Rule = ({ record, labels }) => {
   const job = requestedReview(labels);
   if (!job) return undefined;
-  const run = { job, workId: workIdFor(job, record.ref), labelId: labels.find(job)?.id };
+  const run = { job, workId: journalIdFor(job, record.ref), labelId: labels.find(job)?.id };
   return { run, reason: labels.whoAsked(job) };
 };
 
@@ -100,14 +100,14 @@ const review: Rule = ({ record, labels }) => {
 const requestRework: Rule = (status, snapshot) => {
   const { pull, record, labels, details } = status;
   const keys = unhandledFeedback(status);
-  const mayAct =
+  const mayRequestRework =
     snapshot.settings.dispatch && pull.ticket && !pull.ticket.isUnproven && !labels.has('needs-rework');
-  if (!mayAct || keys.length === 0) return undefined;
+  if (!mayRequestRework || keys.length === 0) return undefined;
   const { name, add, hold, markDone, decide } = effectsOn(record.ref, snapshot);
-  const failed = details.checks.filter(({ status }) => status === 'failed').map((check) => check.name);
+  const failedChecks = details.checks.filter(({ status }) => status === 'failed').map((check) => check.name);
   const why = keys[0]?.startsWith('changes')
     ? 'A collaborator asked for changes.'
-    : `CI failed: ${oneLine(failed.join(', '))}.`;
+    : `CI failed: ${oneLine(failedChecks.join(', '))}.`;
   if ((pull.ticket?.reworks ?? 0) < maxReworks)
     return decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys));
   const reason = `${why} ${noReworksLeft}`;
@@ -117,10 +117,15 @@ const requestRework: Rule = (status, snapshot) => {
 /** Adds `merge-ready` once a pull request of tflo's is approved and its checks have passed. */
 const addMergeReady: Rule = (status, snapshot) => {
   const { pull, record, labels, approvals } = status;
-  const isNew = approvals.some((id) => !record.told.includes(readyKey(id)));
+  const isNew = approvals.some((id) => !record.told.includes(readyAddedKey(id)));
   if (!snapshot.settings.merge || !pull.ticket || labels.has('merge-ready') || !isNew) return undefined;
   const { name, add, markDone, decide } = effectsOn(record.ref, snapshot);
   if (findObstacle(status, snapshot)) return undefined;
   const why = 'It is approved, and its checks have passed.';
-  return decide(`Add ${name('merge-ready')}`, why, add('merge-ready'), markDone(...approvals.map(readyKey)));
+  return decide(
+    `Add ${name('merge-ready')}`,
+    why,
+    add('merge-ready'),
+    markDone(...approvals.map(readyAddedKey)),
+  );
 };

@@ -14,7 +14,7 @@ interface Obstacle {
   isTemporary?: boolean;
 }
 
-export const fromFork = 'It comes from a fork, and tflo never checks out or queues one.';
+export const forkReason = 'It comes from a fork, and tflo never checks out or queues one.';
 const checksPending = 'It waits for its checks.';
 
 type QueueContext = Pick<Snapshot, 'settings' | 'forge'>;
@@ -32,9 +32,9 @@ export function parentOf({ base, ticket }: PullSnapshot, { forge }: QueueContext
 export function findObstacle(status: PullRequestStatus, { settings }: QueueContext): Obstacle | undefined {
   const { pull, labels, details, checks, changesRequestedBy } = status;
   const name = (id: LabelId) => labelName(id, settings.labels);
-  const asked = requestedReview(labels);
+  const reviewLabel = requestedReview(labels);
   const obstacles: (Obstacle | false | undefined)[] = [
-    pull.isFork && { why: fromFork },
+    pull.isFork && { why: forkReason },
     labels.hold && { why: `It is held by ${name(labels.hold)}.` },
     pull.isDraft && { why: 'It is a draft.' },
     pull.ticket?.isActive && { why: `Ticket ${pull.ticket.id} is being worked on.`, isTemporary: true },
@@ -42,7 +42,7 @@ export function findObstacle(status: PullRequestStatus, { settings }: QueueConte
       why: `It has ${name('needs-rework')}${pull.ticket ? '' : ', which its author must address and remove'}.`,
       isTemporary: pull.ticket !== undefined,
     },
-    asked && { why: `It waits for ${name(asked)}.`, isTemporary: true },
+    reviewLabel && { why: `It waits for ${name(reviewLabel)}.`, isTemporary: true },
     changesRequestedBy.length > 0 && { why: `${oneLine(changesRequestedBy.join(', '))} asked for changes.` },
     checks === 'failed' && { why: 'Its checks have failed.' },
     checks === 'unknown' && { why: details.checksProblem ?? noCi },
@@ -55,10 +55,10 @@ export function findObstacle(status: PullRequestStatus, { settings }: QueueConte
 /** The pass calls this, and the merge job calls it again just before it merges. */
 export function whyNotMerge(status: PullRequestStatus, context: QueueContext): Obstacle | undefined {
   const { pull, labels } = status;
-  const ready = labelName('merge-ready', context.settings.labels);
+  const mergeReadyName = labelName('merge-ready', context.settings.labels);
   const parent = pull.ticket?.parent ?? parentOf(pull, context)?.number;
   if (pull.state !== 'open') return { why: `It is ${pull.state}.` };
-  if (!labels.counts('merge-ready')) return { why: `No collaborator has applied ${ready}.` };
+  if (!labels.counts('merge-ready')) return { why: `No collaborator has applied ${mergeReadyName}.` };
   if (!context.settings.merge)
     return { why: 'It is ready, but "conductor.merge" is off.', isTemporary: true };
   return (
@@ -81,17 +81,17 @@ function forgeObstacle({ details, record, pull }: PullRequestStatus): Obstacle |
 /** Orders the queue oldest first, but never puts a pull request before the one that it is stacked on. */
 export function queueOf(statuses: readonly PullRequestStatus[], context: QueueContext): PullRequestStatus[] {
   const queued = statuses.filter(({ pull, labels }) => !pull.isFork && labels.counts('merge-ready'));
-  const placeOf = (pull: PullSnapshot, depth = 0): number => {
+  const sortKeyOf = (pull: PullSnapshot, depth = 0): number => {
     const parent = depth < queued.length ? parentOf(pull, context) : undefined;
-    return parent ? Math.max(pull.number, placeOf(parent, depth + 1) + 1 / 1024) : pull.number;
+    return parent ? Math.max(pull.number, sortKeyOf(parent, depth + 1) + 1 / 1024) : pull.number;
   };
-  return queued.toSorted((a, b) => placeOf(a.pull) - placeOf(b.pull));
+  return queued.toSorted((a, b) => sortKeyOf(a.pull) - sortKeyOf(b.pull));
 }
 
 /** The forge's merge queue needs a moment to show a new entry. */
-const handOverHours = 0.1;
+const forgeQueueLagHours = 0.1;
 
-const isHandedOver = ({ record, pull }: PullRequestStatus) => record.handedOver?.head === pull.head;
+const wasSentToForgeQueue = ({ record, pull }: PullRequestStatus) => record.handedOver?.head === pull.head;
 
 /** How long an up-to-date pull request's checks may delay the update of those that are behind the base. */
 const updateWaitHours = 1;
@@ -104,19 +104,19 @@ function isAboutToMerge(status: PullRequestStatus, snapshot: Snapshot): boolean 
   return obstacle ? obstacle.why === checksPending && isRecent : !status.record.setbacks || isRecent;
 }
 
-/** Chooses one pull request, skipping blocked ones. `free` are those in the queue that need nothing else. */
+/** Chooses one pull request, skipping blocked ones. `candidates` are the queued ones that need nothing else. */
 export function nextToMerge(
   queue: readonly PullRequestStatus[],
-  free: readonly PullRequestStatus[],
+  candidates: readonly PullRequestStatus[],
   snapshot: Snapshot,
 ): PullRequestStatus | undefined {
-  if (queue.some((each) => each.details.isQueued || isHandedOver(each))) return undefined;
+  if (queue.some((each) => each.details.isQueued || wasSentToForgeQueue(each))) return undefined;
   // Updating a branch is wasted while another is about to merge, since it would be behind again at once.
-  const isAnyAhead = free.some((each) => !isBehind(each) && isAboutToMerge(each, snapshot));
-  const fit = free.filter(
-    (each) => whyNotMerge(each, snapshot) === undefined && !(isAnyAhead && isBehind(each)),
+  const isMergeImminent = candidates.some((each) => !isBehind(each) && isAboutToMerge(each, snapshot));
+  const mergeable = candidates.filter(
+    (each) => whyNotMerge(each, snapshot) === undefined && !(isMergeImminent && isBehind(each)),
   );
-  return fit.toSorted((a, b) => (a.record.setbacks ?? 0) - (b.record.setbacks ?? 0))[0];
+  return mergeable.toSorted((a, b) => (a.record.setbacks ?? 0) - (b.record.setbacks ?? 0))[0];
 }
 
 /** Handles a pull request in the forge's merge queue that may no longer merge, or that the queue has dropped. */
@@ -124,42 +124,42 @@ export function checkForgeQueue(status: PullRequestStatus, snapshot: Snapshot): 
   const { record, details } = status;
   const { head = '', at = '' } = record.handedOver ?? {};
   const { hold, update, decide } = effectsOn(record.ref, snapshot);
-  if (!isHandedOver(status)) return undefined;
+  if (!wasSentToForgeQueue(status)) return undefined;
   const obstacle = whyNotMerge(status, { ...snapshot, settings: { ...snapshot.settings, merge: true } });
   if (obstacle && obstacle.why !== checksPending) {
     const effects = [{ kind: 'dequeue', on: record.ref } as const, update({ handedOver: undefined })];
     return decide("Take it out of GitHub's merge queue", obstacle.why, ...effects);
   }
-  if (details.isQueued || hoursSince(at, snapshot.now) < handOverHours) return undefined;
+  if (details.isQueued || hoursSince(at, snapshot.now) < forgeQueueLagHours) return undefined;
   const why = "GitHub's merge queue did not merge it.";
   const effects = hold('needs-human', `ejected ${head} ${at}`, why);
   return decide('Hold it', why, ...effects, update({ handedOver: undefined }));
 }
 
 /** Tells a person, once, when nothing in the queue can merge without help. */
-export function blockedQueue(
+export function reportBlockedQueue(
   queue: readonly PullRequestStatus[],
   ledger: Ledger,
   snapshot: Snapshot,
 ): Decision | undefined {
   const obstacles = queue.map((each) => whyNotMerge(each, snapshot));
   // A pull request with a stale label is about to leave the queue, and gets its own comment.
-  const isMoving =
+  const canProgress =
     queue.some(({ record, isLabelStale, isApproved }) => record.run ?? (isLabelStale && !isApproved)) ||
     obstacles.some((each) => !each || each.isTemporary);
-  if (queue.length === 0 || isMoving) return undefined;
-  const pulls = queue.map(({ pull }) => pull.number);
+  if (queue.length === 0 || canProgress) return undefined;
+  const pullNumbers = queue.map(({ pull }) => pull.number);
   // Do not report again if all of these were in the last report.
-  if (pulls.every((number) => ledger.blockedQueue?.includes(number))) return undefined;
-  const reason = `Nothing in the merge queue can merge. ${pulls.map((number, index) => `#${number}: ${obstacles[index]?.why ?? ''}`).join(' ')}`;
+  if (pullNumbers.every((number) => ledger.blockedQueue?.includes(number))) return undefined;
+  const reason = `Nothing in the merge queue can merge. ${pullNumbers.map((number, index) => `#${number}: ${obstacles[index]?.why ?? ''}`).join(' ')}`;
   const updatedAt = queue.map(({ pull }) => pull.updatedAt).sort();
-  const key = `queue ${pulls.join()} ${updatedAt.at(-1) ?? ''}`;
+  const key = `queue ${pullNumbers.join()} ${updatedAt.at(-1) ?? ''}`;
   const message = { key, channel: 'engineering', text: reason, isEscalation: true } as const;
   const post = { kind: 'post', message } as const;
-  return { action: 'Escalate', reason, effects: [post, { kind: 'queue-blocked', pulls }] };
+  return { action: 'Escalate', reason, effects: [post, { kind: 'queue-blocked', pulls: pullNumbers }] };
 }
 
-/** Returns `over` when nothing is left to do, and the ledger can forget the pull request. */
+/** Returns `over` once the ledger can forget the pull request. `fate` is its ending, as the journal has it. */
 export function afterClosing(
   pull: PullSnapshot & { state: 'merged' | 'closed' },
   record: SubjectRecord,
@@ -185,10 +185,10 @@ export function afterClosing(
     );
   if (state === 'closed' || record.told.includes('cleaned')) return 'over';
   // GitHub closes a pull request whose base is deleted.
-  const isStackedOn =
+  const isBaseOfAnother =
     snapshot.forge?.pulls.some((other) => other.state === 'open' && other.base === pull.branch) ||
     Object.values(ledger.items).some(({ run }) => run?.stackOn === pull.number);
-  if (isStackedOn) return undefined;
+  if (isBaseOfAnother) return undefined;
   const { branch, head: commit } = pull;
   const effect = { kind: 'delete-branch', ticket: ticket.id, branch, commit } as const;
   return decide(`Delete the branch ${branch}`, 'It is merged.', effect, markDone('cleaned'));

@@ -5,44 +5,45 @@ import { parseJsonObject } from '../../support/json.ts';
 import { oneLine, plural } from '../../support/text.ts';
 
 /** Returns the names of the dependencies in a manifest's text. */
-type Reader = (text: string) => string[];
+type DependencyReader = (text: string) => string[];
 
-const all = (text: string, pattern: RegExp) => [...text.matchAll(pattern)].flatMap(([, name]) => name ?? []);
+const captures = (text: string, pattern: RegExp) =>
+  [...text.matchAll(pattern)].flatMap(([, name]) => name ?? []);
 
 /** Reads the keys of the JSON manifest's sections whose names match. */
-const json =
-  (section: RegExp): Reader =>
+const jsonReader =
+  (section: RegExp): DependencyReader =>
   (text) =>
     Object.entries(parseJsonObject(text) ?? {}).flatMap(([key, value]) =>
       section.test(key) && typeof value === 'object' && value ? Object.keys(value) : [],
     );
 
 /** Reads the dependency tables of Cargo and Poetry, and the requirement lists of other Python tools. */
-const toml: Reader = (text) =>
+const tomlReader: DependencyReader = (text) =>
   text.split(/^(?=\[[\w."' ()=-]+\]\s*$)/m).flatMap((table) => {
-    const [, heading = '', own] =
+    const [, heading = '', dependencyInHeading] =
       /^\[(.*?(?:dependencies|dependency-groups|packages))(?:\.([\w-]+))?\]/.exec(table) ?? [];
     const requirements = (lists: string[]) =>
-      lists.flatMap((list) => all(list, /(?:^|,)\s*(?:#.*\s*)*["']([\w.-]+)/g));
-    const list = String.raw`\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]`;
-    if (own !== undefined) return [own];
+      lists.flatMap((listPattern) => captures(listPattern, /(?:^|,)\s*(?:#.*\s*)*["']([\w.-]+)/g));
+    const listPattern = String.raw`\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]`;
+    if (dependencyInHeading !== undefined) return [dependencyInHeading];
     if (/optional-dependencies|dependency-groups/.test(heading))
-      return requirements(all(table, new RegExp(`^[\\w-]+${list}`, 'gm')));
+      return requirements(captures(table, new RegExp(`^[\\w-]+${listPattern}`, 'gm')));
     return heading
-      ? all(table, /^"?([\w-]+)"?(?:\.\w+)?\s*=/gm)
-      : requirements(all(table, new RegExp(`^(?:dev-)?dependencies${list}`, 'gm')));
+      ? captures(table, /^"?([\w-]+)"?(?:\.\w+)?\s*=/gm)
+      : requirements(captures(table, new RegExp(`^(?:dev-)?dependencies${listPattern}`, 'gm')));
   });
 
-const manifests: [name: RegExp, read: Reader][] = [
-  [/^package\.json$/, json(/^(dev|peer|optional)?dependencies$/i)],
-  [/^composer\.json$/, json(/^require(-dev)?$/)],
-  [/^requirements.*\.(txt|in)$/, (text) => all(text, /^\s*(?:-e\s+)?([a-z0-9][\w.:/+-]*)/gim)],
-  [/^(pyproject\.toml|Cargo\.toml|Pipfile)$/, toml],
-  [/^go\.mod$/, (text) => all(text, /^(?:require)?[ \t]+(\S+) v\d\S*[ \t\r]*$/gm)],
-  [/^Gemfile$/, (text) => all(text, /^\s*gem\s+["']([^"']+)/gm)],
-  [/^pom\.xml$/, (text) => all(text, /<artifactId>([^<]+)/g)],
-  [/^build\.gradle(\.kts)?$/, (text) => all(text, /["']([\w.-]+:[\w.-]+)(?::[^"'\n]*)?["']/g)],
-  [/\.(cs|fs)proj$/, (text) => all(text, /<PackageReference\s+Include="([^"]+)/g)],
+const manifests: [name: RegExp, read: DependencyReader][] = [
+  [/^package\.json$/, jsonReader(/^(dev|peer|optional)?dependencies$/i)],
+  [/^composer\.json$/, jsonReader(/^require(-dev)?$/)],
+  [/^requirements.*\.(txt|in)$/, (text) => captures(text, /^\s*(?:-e\s+)?([a-z0-9][\w.:/+-]*)/gim)],
+  [/^(pyproject\.toml|Cargo\.toml|Pipfile)$/, tomlReader],
+  [/^go\.mod$/, (text) => captures(text, /^(?:require)?[ \t]+(\S+) v\d\S*[ \t\r]*$/gm)],
+  [/^Gemfile$/, (text) => captures(text, /^\s*gem\s+["']([^"']+)/gm)],
+  [/^pom\.xml$/, (text) => captures(text, /<artifactId>([^<]+)/g)],
+  [/^build\.gradle(\.kts)?$/, (text) => captures(text, /["']([\w.-]+:[\w.-]+)(?::[^"'\n]*)?["']/g)],
+  [/\.(cs|fs)proj$/, (text) => captures(text, /<PackageReference\s+Include="([^"]+)/g)],
 ];
 
 const readerOf = (path: string) => manifests.find(([name]) => name.test(path.split('/').at(-1) ?? ''))?.[1];
@@ -59,13 +60,13 @@ interface Manifest {
 
 export function risksOf(
   files: readonly ChangedFile[],
-  changed: readonly Manifest[],
+  changedManifests: readonly Manifest[],
   { newDependencies, deletedFiles, deletedLines }: ConductorSettings['escalate'],
 ): string[] {
   const namesIn = (side: 'before' | 'after') =>
-    changed.flatMap((each) => readerOf(each.path)?.(each[side] ?? '') ?? []);
-  const had = new Set(namesIn('before').map((name) => name.toLowerCase()));
-  const added = [...new Set(namesIn('after'))].filter((name) => !had.has(name.toLowerCase()));
+    changedManifests.flatMap((each) => readerOf(each.path)?.(each[side] ?? '') ?? []);
+  const namesBefore = new Set(namesIn('before').map((name) => name.toLowerCase()));
+  const added = [...new Set(namesIn('after'))].filter((name) => !namesBefore.has(name.toLowerCase()));
   const gone = files.filter(({ change }) => change === 'deleted').length;
   const lost = files.reduce((sum, file) => sum + file.removed - file.added, 0);
   const isMass = (deletedFiles > 0 && gone >= deletedFiles) || (deletedLines > 0 && lost >= deletedLines);

@@ -33,6 +33,7 @@ export interface TicketSnapshot {
   firstHead?: string;
   /** The pull request that it is stacked on. */
   parent?: number;
+  /** How the pull request ended, once the journal has recorded that. */
   fate?: PullRequestEnding;
 }
 
@@ -61,7 +62,7 @@ export interface Snapshot {
   /** Each of these is absent if it could not be read. `pulls` includes those closed since the last pass. */
   board?: { source: string; issues: IssueSnapshot[] };
   forge?: { repo: string; pulls: PullSnapshot[] };
-  /** The next three fields identify subjects by `keyOf`. */
+  /** The next three fields identify subjects (issues and pull requests) by `keyOf`. */
   runs: Record<string, RunSnapshot | undefined>;
   /** The subjects whose job some process is running. */
   running: string[];

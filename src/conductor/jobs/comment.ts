@@ -22,12 +22,12 @@ import { mapAtMost } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
 import { tagOf } from '../../support/ticket-wording.ts';
 import { isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
-import { mostAlike } from '../../triage/duplicates.ts';
+import { mostSimilar } from '../../triage/duplicates.ts';
 import type { SubjectRef, JobStart } from '../decide/ledger.ts';
 import type { ConductorContext } from '../ledger-store.ts';
-import { fetchHead, fetchTip, forkPoint } from '../read/change.ts';
+import { fetchHead, fetchTip, mergeBaseOf } from '../read/change.ts';
 import { readsAtOnce } from '../read/context.ts';
-import { readPublished } from '../read/pulls.ts';
+import { readOpeningRun } from '../read/pulls.ts';
 import { changedMeanwhile } from './ticket.ts';
 
 const maxCandidates = 20;
@@ -51,25 +51,25 @@ export async function runComment(
     ? pullInput(context, ref)
     : issueInput(services, ref, base, label));
   if (failed(input)) return input;
-  const { ticket, artifacts: inputs, ...place } = input;
+  const { ticket, artifacts: inputs, ...subjectAndBase } = input;
   const { workId: id = '', marker } = run;
   const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${tagOf(ref.id)}, ${oneLine(ticket.title)}`;
   // 'dispatch' is the stored name for a run that only comments. It has no branch, and its type is unused.
-  const fixed = { kind: 'dispatch', type: 'code', branch: '' } as const;
-  const work: RunSpec = { ...fixed, url: ref.url, id, title, marker, playbook, ...place };
+  const commentRunFields = { kind: 'dispatch', type: 'code', branch: '' } as const;
+  const work: RunSpec = { ...commentRunFields, url: ref.url, id, title, marker, playbook, ...subjectAndBase };
 
   async function begin(owner: Owner): Promise<Result<unknown>> {
-    const last = owner.last()?.state;
+    const lastState = owner.last()?.state;
     const issue = ref.kind === 'issue' ? ticket : undefined;
-    const problem = refuseStaleJob({ claimId: marker, textDigest: run.words }, last, issue);
+    const problem = refuseStaleJob({ claimId: marker, textDigest: run.words }, lastState, issue);
     if (problem) return problem;
     // An active run that the ledger does not know is ended first. The next pass then begins this one.
-    if (last && isActive(last))
+    if (lastState && isActive(lastState))
       return owner.record(
-        last.outcome ? { type: 'resume' } : { type: 'abort', reason: 'It was asked for again.' },
+        lastState.outcome ? { type: 'resume' } : { type: 'abort', reason: 'It was asked for again.' },
       );
     const artifacts = artifactsIn(project.layout.ticket(id));
-    if (last) await artifacts.setRoundAside(last.round);
+    if (lastState) await artifacts.setRoundAside(lastState.round);
     await artifacts.writeJson(ticketFile, ticket);
     for (const [name, text] of Object.entries(inputs)) await artifacts.write(name, text);
     return owner.record({ type: 'claim', work });
@@ -101,10 +101,16 @@ async function issueInput(
 
 /** Lists possible duplicates. Outsiders' issues are left out, since even a title could carry instructions. */
 async function listLikelyDuplicates(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
-  const lines = await mapAtMost(readsAtOnce, mostAlike(ticket, board.cards, maxCandidates), async (other) => {
-    const provenance = await tracker.provenance(other);
-    return !failed(provenance) && provenance.isByCollaborator ? [`${other.id}: ${oneLine(other.title)}`] : [];
-  });
+  const lines = await mapAtMost(
+    readsAtOnce,
+    mostSimilar(ticket, board.cards, maxCandidates),
+    async (other) => {
+      const provenance = await tracker.provenance(other);
+      return !failed(provenance) && provenance.isByCollaborator
+        ? [`${other.id}: ${oneLine(other.title)}`]
+        : [];
+    },
+  );
   return lines.flat().join('\n');
 }
 
@@ -116,31 +122,31 @@ async function pullInput(context: ConductorContext, { id }: SubjectRef): Promise
   if (failed(pull)) return pull;
   if (pull.state !== 'open' || pull.isFork) return changedMeanwhile('It was closed');
   const tip = (await fetchHead(repository, pull)) ?? (await fetchTip(repository, pull.base));
-  const fork = failed(tip) ? tip : await forkPoint(repository, tip, pull);
-  if (failed(fork)) return fork;
-  const patch = await repository.patch(fork, pull.head, maxDiffLength);
+  const mergeBase = failed(tip) ? tip : await mergeBaseOf(repository, tip, pull);
+  if (failed(mergeBase)) return mergeBase;
+  const patch = await repository.patch(mergeBase, pull.head, maxDiffLength);
   if (failed(patch)) return patch;
   const ticket = await reviewedTicket(context, pulls, pull);
   if (failed(ticket)) return ticket;
   const subject = { kind: 'pull', key: id, head: pull.head } as const;
-  return { subject, base: pull.base, baseCommit: fork, ticket, artifacts: { 'change.diff': patch } };
+  return { subject, base: pull.base, baseCommit: mergeBase, ticket, artifacts: { 'change.diff': patch } };
 }
 
-const withheld = {
+const withheldText = {
   title: 'opened by an outsider',
   description: 'Its words are withheld. Judge the change by its diff.',
 };
 
 /** Returns the text that a reviewer judges a pull request against: its ticket, or else its own description. */
 async function reviewedTicket(context: ConductorContext, pulls: Pulls, pull: Pull): Promise<Result<Ticket>> {
-  const published = await readPublished(context, pull);
+  const published = await readOpeningRun(context, pull);
   if (failed(published)) return published;
   const ticket = published && (await implementedTicket(context, published.state));
   // Anyone can open a pull request between two of a public repository's branches, and edit its words later.
   const isTrusted = published !== undefined || (await pulls.isByCollaborator(pull));
   if (failed(isTrusted)) return isTrusted;
-  const words = isTrusted ? { title: pull.title, description: pull.body } : withheld;
-  return ticket ? { ...ticket, attachments: [] } : bareTicket({ id: String(pull.number), ...words });
+  const pullText = isTrusted ? { title: pull.title, description: pull.body } : withheldText;
+  return ticket ? { ...ticket, attachments: [] } : bareTicket({ id: String(pull.number), ...pullText });
 }
 
 /**

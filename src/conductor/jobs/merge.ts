@@ -23,7 +23,7 @@ import { getPullStatus } from '../decide/pull-request-status.ts';
 import { whyNotMerge } from '../decide/queue.ts';
 import { withLedger, type ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip } from '../read/change.ts';
-import { readPublished, pullReader } from '../read/pulls.ts';
+import { readOpeningRun, pullReader } from '../read/pulls.ts';
 import { beginReading } from '../read/snapshot.ts';
 import { conflictText } from '../rounds/plan.ts';
 
@@ -36,34 +36,34 @@ const merged: JobEnding = { kind: 'merged', why: 'It is merged.' };
 
 export function runMerge(context: ConductorContext, ref: SubjectRef): Promise<Result<JobEnding>> {
   const { project, services } = context;
-  return exclusively(project, services, 'merge', async (held) => {
+  return exclusively(project, services, 'merge', async (mergeClaim) => {
     const pulls = await requirePulls(services);
     if (failed(pulls)) return pulls;
     const pull = await pulls.get(Number(ref.key));
     if (failed(pull)) return pull;
     if (pull.state === 'merged') return merged;
     if (pull.state === 'closed' || pull.isFork) return dropped('It was closed.');
-    const base =
+    const baseTip =
       (await fetchHead(services.repository, pull)) ?? (await fetchTip(services.repository, pull.base));
-    if (failed(base)) return base;
+    if (failed(baseTip)) return baseTip;
     return (
       (await refuseEndedBase(context, pulls, pull)) ??
-      (await refuseRemovedCommits(context, pull, base)) ??
+      (await refuseRemovedCommits(context, pull, baseTip)) ??
       // A trial merge runs no hook, but its checkout would run a filter that someone planted in git's config.
       (await refuseUnacceptedChanges(services, (name) => name.startsWith('config '))) ??
-      (await checkTrialMerge(context, pull, base, held)) ??
+      (await checkTrialMerge(context, pull, baseTip, mergeClaim)) ??
       withLedger(context, async ({ ledger }) => {
-        const objection = await recheckApproval(context, ledger, pulls, ref, pull);
-        const tip = objection ?? (await fetchTip(services.repository, pull.base));
+        const refusal = await recheckApproval(context, ledger, pulls, ref, pull);
+        const tip = refusal ?? (await fetchTip(services.repository, pull.base));
         if (typeof tip !== 'string') return tip;
-        if (tip !== base) return dropped(`${pull.base} moved during the checks, so they must run again.`);
-        return (await held.confirm()) ?? squash(pulls, pull);
+        if (tip !== baseTip) return dropped(`${pull.base} moved during the checks, so they must run again.`);
+        return (await mergeClaim.confirm()) ?? squash(pulls, pull);
       })
     );
   });
 }
 
-/** A trial's baseline of git's config is kept until a comparison finds no change, or a person has been told. */
+/** A baseline is git's config from before the checks. It stays until it is found unchanged or reported. */
 export async function afterMergeRecorded(
   { project }: ConductorContext,
   ref: SubjectRef,
@@ -73,7 +73,7 @@ export async function afterMergeRecorded(
   return undefined;
 }
 
-async function hasBaseline(folder: string): Promise<boolean> {
+async function hasConfigBaseline(folder: string): Promise<boolean> {
   return (await listFolder(path.join(folder, baselinesFolder))).length > 0;
 }
 
@@ -96,13 +96,13 @@ async function refuseRemovedCommits(
   pull: Pull,
   tip: string,
 ): Promise<Result<JobEnding | undefined>> {
-  const published = await readPublished(context, pull);
+  const published = await readOpeningRun(context, pull);
   if (!published || failed(published)) return published;
   const { id, base, baseCommit } = published.state.work;
   if (base !== pull.base) return undefined;
   const range = { branch: base, base: baseCommit, commit: pull.head, tip };
-  const removed = await findCommitRemovedFromBase(context.services.repository, range);
-  if (removed === undefined || failed(removed)) return removed;
+  const removedCommit = await findCommitRemovedFromBase(context.services.repository, range);
+  if (removedCommit === undefined || failed(removedCommit)) return removedCommit;
   const why = `It has commits that a force-push removed from ${base}. Run \`tflo rework ${id}\`, which rebases it, and then remove this label.`;
   return declined('needs-restack', why);
 }
@@ -112,42 +112,42 @@ async function checkTrialMerge(
   { project, services }: ConductorContext,
   pull: Pull,
   base: string,
-  held: NamedClaim,
+  mergeClaim: NamedClaim,
 ): Promise<Result<JobEnding | undefined>> {
   const { host, layout, folder } = project;
   // The name is the same for every trial, so that the next one cleans up after one that was killed.
-  const holder = `merge${digest(folder)}`;
-  const scope = { processTag: holder, signal: AbortSignal.any([host.signal, held.signal]) };
-  await services.processes.sweep(holder);
+  const worktreeHolder = `merge${digest(folder)}`;
+  const scope = { processTag: worktreeHolder, signal: AbortSignal.any([host.signal, mergeClaim.signal]) };
+  await services.processes.sweep(worktreeHolder);
   const result = await services.worktrees.combine({
     kind: 'merge',
     commit: base,
     onto: pull.head,
     message: 'A trial merge',
-    holder,
+    holder: worktreeHolder,
     scope,
     isTrial: true,
   });
   if (failed(result)) return result;
   if ('conflicts' in result) return declined('needs-restack', conflictText(pull.base, result.conflicts));
 
-  const logs = path.join(layout.merges, String(pull.number));
-  for (const name of await listFolder(logs))
-    if (name !== baselinesFolder) await removeAll(path.join(logs, name));
-  const subject = `Pull request #${pull.number}, merged`;
+  const logFolder = path.join(layout.merges, String(pull.number));
+  for (const name of await listFolder(logFolder))
+    if (name !== baselinesFolder) await removeAll(path.join(logFolder, name));
+  const prefix = `Pull request #${pull.number}, merged`;
   const unguarded = gateEnvironmentFor(services, {
-    ...{ holder, scope },
-    logFile: (name) => path.join(logs, `${name}.log`),
-    onActivity: (text) => host.onProgress({ kind: 'activity', id: '', text: `${subject}: ${oneLine(text)}` }),
+    ...{ holder: worktreeHolder, scope },
+    logFile: (name) => path.join(logFolder, `${name}.log`),
+    onActivity: (text) => host.onProgress({ kind: 'activity', id: '', text: `${prefix}: ${oneLine(text)}` }),
   });
-  const checkpoints = checkpointsFor({ artifacts: artifactsIn(logs), effectId: 'merge' });
+  const checkpoints = checkpointsFor({ artifacts: artifactsIn(logFolder), effectId: 'merge' });
   const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, base, checkpoints);
   const change = { base, commit: result.commit, type: 'code', isMerge: true } as const;
   const proof = await runRules(environment, { ...change, exceptions: { person: [], developer: [] } });
-  const problem = await services.worktrees.release('gate', holder);
-  const changed = await findConfigChange();
-  if (changed !== undefined) return failed(changed) ? changed : gitConfigChanged(changed);
-  await removeOldest(layout.merges, maxTrialsKept, hasBaseline);
+  const problem = await services.worktrees.release('gate', worktreeHolder);
+  const configChange = await findConfigChange();
+  if (configChange !== undefined) return failed(configChange) ? configChange : gitConfigChanged(configChange);
+  await removeOldest(layout.merges, maxTrialsKept, hasConfigBaseline);
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
   const findings = blockingFindings(proof);
@@ -158,10 +158,10 @@ async function checkTrialMerge(
 }
 
 /** The ending has no `output`, which would invite a rework, because an agent cannot fix this. */
-function gitConfigChanged(changed: string): JobEnding {
+function gitConfigChanged(configChange: string): JobEnding {
   return declined(
     'needs-human',
-    `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(changed, 1000)} Run \`tflo trust\` in that clone to undo or accept the change, and find what did it.`,
+    `Git's hooks or config changed in the conductor's clone while the checks ran, so it was not merged. ${oneLine(configChange, 1000)} Run \`tflo trust\` in that clone to undo or accept the change, and find what did it.`,
   );
 }
 
@@ -171,17 +171,17 @@ async function recheckApproval(
   ledger: Ledger,
   pulls: Pulls,
   ref: SubjectRef,
-  tried: Pull,
+  checked: Pull,
 ): Promise<Result<JobEnding | undefined>> {
-  const [begun, open] = await Promise.all([beginReading(context, ledger), pulls.list()]);
+  const [begun, openPulls] = await Promise.all([beginReading(context, ledger), pulls.list()]);
   if (failed(begun)) return begun;
-  if (failed(open)) return open;
-  const now = await pulls.get(tried.number);
+  if (failed(openPulls)) return openPulls;
+  const now = await pulls.get(checked.number);
   if (failed(now)) return now;
-  if (now.head !== tried.head || now.base !== tried.base) return dropped('It changed during the checks.');
+  if (now.head !== checked.head || now.base !== checked.base) return dropped('It changed during the checks.');
   const pull = await pullReader(begun.reading, pulls)(now);
   if (begun.problems[0]) return begun.problems[0];
-  const queueContext = { ...begun.snapshot, forge: { repo: '', pulls: open } };
+  const queueContext = { ...begun.snapshot, forge: { repo: '', pulls: openPulls } };
   const status = getPullStatus(recordOf(ledger, ref), pull, queueContext, ledger.forgotAt);
   const obstacle = status ? whyNotMerge(status, queueContext) : { why: 'It is no longer in the queue.' };
   return obstacle && dropped(obstacle.why);

@@ -1,4 +1,5 @@
-// Runs one job that a pass has started, or resumes it. A result that no journal holds is saved in the ledger.
+// Runs one job that a pass has started, or resumes it. A result that no journal holds is a `JobEnding` (the only
+// kind with a `why`), which the ledger keeps. There `run` is a job, and `marker` is the id of its claim.
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { isOneOf, workLabels } from '../../model/labels.ts';
 import { isActive } from '../../model/run.ts';
@@ -28,13 +29,13 @@ export interface JobEnd {
 export async function runJob(context: ConductorContext, start: JobStart): Promise<JobEnd> {
   const end = await beginOrResume(context, start).catch(diskFailure);
   if (failed(end)) {
-    const isOwnFault = end.kind !== 'busy' && end.kind !== 'cancelled';
+    const isJobsFault = end.kind !== 'busy' && end.kind !== 'cancelled';
     const change =
       start.run.job === 'merge'
         ? { ending: { kind: 'failed' as const, why: end.cause } }
         : { problem: end.cause };
-    const unsaved = isOwnFault ? await updateJobRecord(context, start, change, end) : undefined;
-    return { result: end.cause, problem: unsaved ?? (isOwnFault ? end : undefined), needsPass: false };
+    const saveFailure = isJobsFault ? await updateJobRecord(context, start, change, end) : undefined;
+    return { result: end.cause, problem: saveFailure ?? (isJobsFault ? end : undefined), needsPass: false };
   }
   if ('why' in end) {
     const problem =
@@ -47,8 +48,8 @@ export async function runJob(context: ConductorContext, start: JobStart): Promis
   if (end.kind !== 'ticket') return { result: 'There was nothing to do.', needsPass: false };
   const { outcome, escalation, problem, next } = end.ticket;
   const reason = outcome && ('reason' in outcome ? outcome.reason : 'Its answer is posted.');
-  const done = outcome?.kind === 'pull-request' ? outcome.url : reason;
-  return { result: problem?.cause ?? escalation?.question ?? done ?? next, needsPass: !problem };
+  const outcomeText = outcome?.kind === 'pull-request' ? outcome.url : reason;
+  return { result: problem?.cause ?? escalation?.question ?? outcomeText ?? next, needsPass: !problem };
 }
 
 function updateJobRecord(
@@ -71,17 +72,17 @@ async function beginOrResume(
 ): Promise<Result<RunView | JobEnding>> {
   const { job, marker, workId = '' } = start.run;
   if (job === 'merge') return runMerge(context, start.ref);
-  const read = await journalReader(context.project, context.services);
-  const journal = failed(read) ? read : await read(workId);
+  const readJournal = await journalReader(context.project, context.services);
+  const journal = failed(readJournal) ? readJournal : await readJournal(workId);
   if (failed(journal)) return journal;
   const hasBegun = journal.entries.some(({ state }) => state.work.marker === marker);
-  const end = await (hasBegun ? resumeJob(context, start.run) : begin(context, start, job));
-  const isStuck =
+  const end = await (hasBegun ? resumeJob(context, start.run) : beginJob(context, start, job));
+  const isCommentJobEscalated =
     !failed(end) && end.kind === 'ticket' && end.ticket.kind === 'dispatch' && end.ticket.escalation;
-  return isStuck ? resumeJob(context, start.run) : end;
+  return isCommentJobEscalated ? resumeJob(context, start.run) : end;
 }
 
-async function begin(
+async function beginJob(
   context: ConductorContext,
   start: JobStart,
   job: Exclude<JobRecord['job'], 'merge'>,
@@ -91,8 +92,8 @@ async function begin(
   const ledger = await readLedger(context);
   if (failed(ledger)) return ledger;
   const { workId = '', marker } = start.run;
-  const { trial } = recordOf(ledger, start.ref);
-  const request = { kind: job === 'restack' ? job : 'rework', marker, trial } as const;
+  const { trial: failedTrialMerge } = recordOf(ledger, start.ref);
+  const request = { kind: job === 'restack' ? job : 'rework', marker, trial: failedTrialMerge } as const;
   const end = await runRound(context, workId, request);
   return !failed(end) && 'why' in end ? { ...end, kind: 'declined' } : end;
 }
@@ -102,7 +103,7 @@ function resumeJob({ project, services }: ConductorContext, { workId = '', marke
     const state = owner.last()?.state;
     if (state?.work.marker !== marker || !isActive(state)) return undefined;
     const { work, escalation, hold, pending } = state;
-    // A job that only comments has no ticket to ask on. It is aborted, and the pass then holds its subject.
+    // A comment-only job ('dispatch') has no ticket to ask on. It aborts, and a pass adds `needs-human`.
     if (work.kind === 'dispatch' && escalation)
       return owner.record({
         type: 'abort',
@@ -110,9 +111,9 @@ function resumeJob({ project, services }: ConductorContext, { workId = '', marke
       });
     const answer = await readAnswerFromTracker(services, state);
     if (answer && 'type' in answer) return owner.record(answer);
-    const isByPerson =
+    const isHaltedByPerson =
       hold?.kind === 'stopped' || (hold?.kind === 'paused' && !hold.failure && !hold.isShutdown);
-    return isByPerson || pending.length === 0 ? undefined : owner.record({ type: 'resume' });
+    return isHaltedByPerson || pending.length === 0 ? undefined : owner.record({ type: 'resume' });
   }
   return runSession(project, services, workId, { begin: resume });
 }

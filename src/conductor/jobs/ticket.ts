@@ -14,7 +14,7 @@ import type { JobStart } from '../decide/ledger.ts';
 import type { ConductorContext } from '../ledger-store.ts';
 import { fetchHead } from '../read/change.ts';
 
-const types: Record<WorkLabel, TicketType | undefined> = {
+const typeByLabel: Record<WorkLabel, TicketType | undefined> = {
   agent: undefined,
   'research-agent': 'discovery',
   'design-agent': 'design',
@@ -23,12 +23,12 @@ const types: Record<WorkLabel, TicketType | undefined> = {
   'test-agent': 'code',
 };
 
-export const changedMeanwhile = (what: string): Failure =>
-  failure('busy', `${what} since the pass.`, 'The next pass decides again.');
+export const changedMeanwhile = (whatHappened: string): Failure =>
+  failure('busy', `${whatHappened} since the pass.`, 'The next pass decides again.');
 
 export async function runTicket(
   { project, services }: ConductorContext,
-  { ref, run }: JobStart,
+  { ref, run: job }: JobStart,
   label: WorkLabel,
 ): Promise<Result<RunView>> {
   const { settings } = project;
@@ -40,12 +40,12 @@ export async function runTicket(
   if (failed(lists)) return lists;
   const ticket = board.cards.find(({ key }) => key === ref.key);
   if (!ticket) return changedMeanwhile('It was closed');
-  const type = types[label] ?? detectType(ticket);
+  const type = typeByLabel[label] ?? detectType(ticket);
   const roles = rolesIn(playbookFor(settings, type, ticket.labels));
   const trunk = await preflight(project, services, { roles, needsForge: true });
   if (failed(trunk)) return trunk;
   const base =
-    run.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, run.stackOn);
+    job.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, job.stackOn);
   if (failed(base)) return base;
 
   return claimAndRun(project, services, {
@@ -53,8 +53,8 @@ export async function runTicket(
     preview: previewOf(ticket, { branches: trunk.branches, branch: base.branch }, type),
     baseCommit: base.commit,
     job: {
-      claimId: run.marker,
-      textDigest: run.words,
+      claimId: job.marker,
+      textDigest: job.words,
       stackedOn: base.stackedOn,
       isTestsOnly: label === 'test-agent' || undefined,
     },
@@ -63,13 +63,13 @@ export async function runTicket(
 
 async function stackBase(
   services: Services,
-  number: number,
+  parentNumber: number,
 ): Promise<Result<{ branch: string; commit: string } & Pick<RunSpec, 'stackedOn'>>> {
   const pulls = await requirePulls(services);
-  const parent = failed(pulls) ? pulls : await pulls.get(number);
+  const parent = failed(pulls) ? pulls : await pulls.get(parentNumber);
   if (failed(parent)) return parent;
-  if (parent.state !== 'open') return changedMeanwhile(`Pull request #${number} was ${parent.state}`);
-  const stackedOn = { pull: number, trunk: parent.base };
+  if (parent.state !== 'open') return changedMeanwhile(`Pull request #${parentNumber} was ${parent.state}`);
+  const stackedOn = { pull: parentNumber, trunk: parent.base };
   const problem = await fetchHead(services.repository, parent);
   return problem ?? { branch: parent.branch, commit: parent.head, stackedOn };
 }

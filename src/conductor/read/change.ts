@@ -23,7 +23,7 @@ export async function fetchHead(repository: Repository, { number, branch, head }
 }
 
 /** Returns the commit at which the pull request left `base`. */
-export async function forkPoint(repository: Repository, base: string, pull: Pull): Promise<Result<string>> {
+export async function mergeBaseOf(repository: Repository, base: string, pull: Pull): Promise<Result<string>> {
   const unrelated = `Pull request #${pull.number} shares no history with its base.`;
   const commit = await repository.mergeBase(base, pull.head);
   return commit ?? failure('refused', unrelated, 'In a shallow clone, run `git fetch --unshallow`.');
@@ -39,32 +39,32 @@ interface ChangeSources {
 export async function readChange(
   { repository, settings }: Services,
   pull: Pull,
-  { known, stackBase, tipOf }: ChangeSources,
+  { known: lastSeen, stackBase, tipOf }: ChangeSources,
 ): Promise<Result<PullSnapshot['change']>> {
   const { head } = pull;
-  if (known?.head === head && known.base === pull.base && known.stackBase === stackBase)
-    return { diff: known.diff, risks: known.risks, stackBase };
+  if (lastSeen?.head === head && lastSeen.base === pull.base && lastSeen.stackBase === stackBase)
+    return { diff: lastSeen.diff, risks: lastSeen.risks, stackBase };
   const base = (await fetchHead(repository, pull)) ?? stackBase ?? (await tipOf(pull.base));
-  const fork = failed(base) ? base : await forkPoint(repository, base, pull);
-  if (failed(fork)) return fork;
-  const [diff, files] = await Promise.all([
-    repository.diffId(fork, head),
-    repository.changedFiles(fork, head),
+  const mergeBase = failed(base) ? base : await mergeBaseOf(repository, base, pull);
+  if (failed(mergeBase)) return mergeBase;
+  const [diffId, files] = await Promise.all([
+    repository.diffId(mergeBase, head),
+    repository.changedFiles(mergeBase, head),
   ]);
-  if (failed(diff)) return diff;
+  if (failed(diffId)) return diffId;
   if (failed(files)) return files;
-  const changed = files.filter(({ path }) => isManifest(path));
+  const changedManifests = files.filter(({ path }) => isManifest(path));
   const texts = await repository.readFiles(
-    changed.flatMap(({ path, previousPath = path }) => [
-      { commit: fork, path: previousPath },
+    changedManifests.flatMap(({ path, previousPath = path }) => [
+      { commit: mergeBase, path: previousPath },
       { commit: head, path },
     ]),
   );
   if (failed(texts)) return texts;
-  const manifests = changed.map(({ path }, index) => ({
+  const manifests = changedManifests.map(({ path }, index) => ({
     path,
     before: texts[2 * index],
     after: texts[2 * index + 1],
   }));
-  return { diff, stackBase, risks: risksOf(files, manifests, settings.conductor.escalate) };
+  return { diff: diffId, stackBase, risks: risksOf(files, manifests, settings.conductor.escalate) };
 }

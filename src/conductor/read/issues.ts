@@ -15,10 +15,10 @@ import { readsAtOnce, type ReadContext } from './context.ts';
 export function ticketsInLists(
   board: Board,
   { project }: Pick<ReadContext, 'project'>,
-  wanted: (role: ListRole | undefined) => boolean,
+  isWantedRole: (role: ListRole | undefined) => boolean,
 ): TicketSummary[] {
   const lists = board.lists.filter(
-    ({ name, archived }) => !archived && wanted(roleOfName(name, project.settings.tracker.lists)),
+    ({ name, archived }) => !archived && isWantedRole(roleOfName(name, project.settings.tracker.lists)),
   );
   return board.cards.filter(({ listId, special }) => !special && lists.some(({ id }) => id === listId));
 }
@@ -35,34 +35,34 @@ export async function readIssues(
   const todo = new Set(ticketsInLists(board, reading, (role) => role === 'todo'));
   const whySkipped = skipRules(board, settings.tracker);
   const triageFrom = conductor.triageFrom ?? reading.ledger.triageFrom ?? Infinity;
-  const skipped = 'tflo skips it until it is fixed.';
+  const fix = 'tflo skips it until it is fixed.';
   for (const { id, reason } of board.unreadable)
-    reading.reportUnreadable(failure('damaged', reason, skipped), keyOf({ kind: 'issue', id }));
+    reading.reportUnreadable(failure('damaged', reason, fix), keyOf({ kind: 'issue', id }));
 
-  async function read(ticket: TicketSummary): Promise<IssueSnapshot> {
+  async function readIssue(ticket: TicketSummary): Promise<IssueSnapshot> {
     const { id, key, title, url, labels, updatedAt } = ticket;
     const subjectKey = keyOf({ kind: 'issue', id });
     const isWaiting = todo.has(ticket) || ticket.listId === inboxId;
     const issue = { id, key, title, url, labels, updatedAt, isWaiting, blockers: blockersOf(ticket) };
     const record = reading.ledger.items[subjectKey];
-    const isAsking = labels.some((name) =>
+    const hasRequestLabel = labels.some((name) =>
       isOneOf([...jobLabels, 'triaged'], labelIdOf(name, conductor.labels)),
     );
     const isNew = conductor.dispatch && isWaiting && labels.length === 0 && ticketNumber(id) >= triageFrom;
-    if (!isAsking && !isNew && !record?.run && !record?.applying.length) return issue;
+    if (!hasRequestLabel && !isNew && !record?.run && !record?.applying.length) return issue;
 
     const [provenance, journal] = await Promise.all([tracker.provenance(ticket), reading.journal(id)]);
     for (const result of [provenance, journal])
       if (failed(result)) reading.reportUnreadable(result, subjectKey);
     if (failed(provenance) || failed(journal)) return issue;
     const state = journal.entries.at(-1)?.state;
-    const ended = state && isRunOfTicket(state, board, ticket) ? 'ended' : undefined;
-    const work = state && isActive(state) ? 'active' : ended;
+    const endedStatus = state && isRunOfTicket(state, board, ticket) ? 'ended' : undefined;
+    const work = state && isActive(state) ? 'active' : endedStatus;
     // The pass itself judges the blockers, and whether a collaborator accepted the issue.
     const skipReason = whySkipped({ ...ticket, blockedBy: [], isUnvouched: false });
     return { ...issue, provenance, work, skipReason };
   }
 
   const inOrder = tickets.toSorted(byPosition);
-  return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, read) };
+  return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, readIssue) };
 }

@@ -15,7 +15,7 @@ import { fetchTip, readChange } from './change.ts';
 import { readsAtOnce, type ReadContext } from './context.ts';
 
 /** Anyone can name a branch after a ticket, so its journal must confirm that tflo opened the pull request. */
-export async function findPublished(
+export async function findOpeningRun(
   journal: ReadContext['journal'],
   { number, branch }: Pull,
 ): Promise<Result<Published | undefined>> {
@@ -28,9 +28,9 @@ export async function findPublished(
     : undefined;
 }
 
-export async function readPublished({ project, services }: ConductorContext, pull: Pull) {
+export async function readOpeningRun({ project, services }: ConductorContext, pull: Pull) {
   const journal = await journalReader(project, services);
-  return failed(journal) ? journal : findPublished(journal, pull);
+  return failed(journal) ? journal : findOpeningRun(journal, pull);
 }
 
 function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSnapshot {
@@ -60,13 +60,13 @@ export function pullReader(reading: ReadContext, pulls: Pulls): (pull: Pull) => 
   return async (pull) => {
     const key = keyOf(pullRef(pull));
     const record = ledger.items[key];
-    const published = await findPublished(reading.journal, pull);
+    const published = await findOpeningRun(reading.journal, pull);
     if (failed(published)) reading.reportUnreadable(published, key);
     if (failed(published)) return pull;
-    const seen = { ...pull, ticket: published && ticketOf(published) };
-    const isOurs =
+    const pullWithTicket = { ...pull, ticket: published && ticketOf(published) };
+    const isManaged =
       published ?? record?.run ?? record?.handedOver ?? pull.labels.some((name) => labelIdOf(name, names));
-    if (pull.state !== 'open' || !isOurs) return seen;
+    if (pull.state !== 'open' || !isManaged) return pullWithTicket;
 
     const stackBase = published?.stackedOn && published.state.work.baseCommit;
     const [details, change] = await Promise.all([
@@ -74,11 +74,12 @@ export function pullReader(reading: ReadContext, pulls: Pulls): (pull: Pull) => 
       pull.isFork ? undefined : readChange(services, pull, { known: record?.version, stackBase, tipOf }),
     ]);
     for (const result of [details, change]) if (failed(result)) reading.reportUnreadable(result, key);
-    if (failed(details) || failed(change)) return seen;
-    return { ...seen, details, change, isNoticeDue: await isNoticeDue(reading, seen) };
+    if (failed(details) || failed(change)) return pullWithTicket;
+    return { ...pullWithTicket, details, change, isNoticeDue: await isNoticeDue(reading, pullWithTicket) };
   };
 }
 
+/** Whether the description is wrong about the head being the proven commit, and can be corrected now. */
 async function isNoticeDue({ journal }: ReadContext, pull: PullSnapshot): Promise<boolean> {
   if (pull.isFork || bodyForHead(pull) === pull.body) return false;
   // A running rework may be about to write the description, and of two edits GitHub keeps only the last.
@@ -86,33 +87,33 @@ async function isNoticeDue({ journal }: ReadContext, pull: PullSnapshot): Promis
   return !failed(found) && !found?.isOwned;
 }
 
-/** Reads the open pull requests, and closed ones that are in the ledger, stacked on, or for `tickets`. */
+/** Reads the open pull requests, and closed ones that are in the ledger, stacked on, or for `ticketIds`. */
 export async function readPulls(
   reading: ReadContext,
   pulls: Pulls,
-  tickets: readonly string[],
+  ticketIds: readonly string[],
 ): Promise<Result<PullSnapshot[]>> {
   const listed = await pulls.list();
   if (failed(listed)) return listed;
   const read = pullReader(reading, pulls);
   const open = await mapAtMost(readsAtOnce, listed, read);
 
-  const remembered = Object.values(reading.ledger.items).flatMap(({ ref }) =>
+  const numbersInLedger = Object.values(reading.ledger.items).flatMap(({ ref }) =>
     ref.kind === 'pull' ? Number(ref.id) : [],
   );
-  const awaited = await mapAtMost(readsAtOnce, tickets, async (id) => {
+  const awaited = await mapAtMost(readsAtOnce, ticketIds, async (id) => {
     const journal = await reading.journal(id);
     const published = failed(journal) ? undefined : findPublishedPull(journal.entries);
     return published?.isCurrent && !published.last.fate ? published.pull.number : undefined;
   });
-  const wanted = new Set([...remembered, ...open.map(({ ticket }) => ticket?.parent), ...awaited]);
+  const wanted = new Set([...numbersInLedger, ...open.map(({ ticket }) => ticket?.parent), ...awaited]);
   for (const { number } of listed) wanted.delete(number);
-  const others = [...wanted].filter((number) => number !== undefined);
-  const found = await mapAtMost(readsAtOnce, others, async (number) => {
+  const unlistedNumbers = [...wanted].filter((number) => number !== undefined);
+  const unlistedPulls = await mapAtMost(readsAtOnce, unlistedNumbers, async (number) => {
     const pull = await pulls.get(number);
     if (!failed(pull)) return [await read(pull)];
     if (pull.kind !== 'missing') reading.reportUnreadable(pull, keyOf({ kind: 'pull', id: String(number) }));
     return [];
   });
-  return [...open, ...found.flat()];
+  return [...open, ...unlistedPulls.flat()];
 }

@@ -1,4 +1,4 @@
-// Reads the snapshot for one pass. A subject that cannot be read is left out, and does not delay the others.
+// Reads the snapshot for one pass. An unreadable issue or pull request is left out, and delays no other.
 import { switchesInForce } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { commentLabels, workLabels } from '../../model/labels.ts';
@@ -28,10 +28,10 @@ export async function beginReading(
   ledger: Ledger,
 ): Promise<Result<SnapshotRead & { reading: ReadContext }>> {
   const { project, services } = context;
-  const [journal, fresh] = await Promise.all([journalReader(project, services), project.reopen()]);
+  const [journal, reopened] = await Promise.all([journalReader(project, services), project.reopen()]);
   if (failed(journal)) return journal;
-  const edited = failed(fresh) ? undefined : fresh.settings.conductor;
-  const settings = switchesInForce(project.settings.conductor, edited);
+  const latestSettings = failed(reopened) ? undefined : reopened.settings.conductor;
+  const settings = switchesInForce(project.settings.conductor, latestSettings);
   const unavailable = findUnavailableJobs(project.settings);
   const [now, seed] = [new Date().toISOString(), newRandomId()];
   const snapshot: Snapshot = { now, seed, settings, runs: {}, running: [], unreadable: [], unavailable };
@@ -63,8 +63,8 @@ export async function readSnapshot(
   const [board, recent] = await Promise.all([readBoard(tracker), recentJournals(project.layout)]);
   const inReview = failed(board) ? [] : ticketsInLists(board, reading, (role) => role === 'review');
   const recentRuns = recent.readable.map((entries) => lastEntryOf(entries).state.work);
-  const tickets = [...inReview, ...recentRuns].map(({ id }) => id);
-  const pulls = forge.pulls ? await readPulls(reading, forge.pulls, [...new Set(tickets)]) : [];
+  const ticketIds = [...inReview, ...recentRuns].map(({ id }) => id);
+  const pulls = forge.pulls ? await readPulls(reading, forge.pulls, [...new Set(ticketIds)]) : [];
 
   if (failed(board) && (failed(pulls) || !forge.pulls)) return board;
   if (failed(board)) reading.reportUnreadable(board);
@@ -90,12 +90,12 @@ async function readRuns({ ledger, services, journal, reportUnreadable }: ReadCon
 }
 
 function findUnavailableJobs(settings: Settings): Snapshot['unavailable'] {
-  const byHand = [
+  const manualJobs = [
     ...commentLabels.filter(
       (label) => agentOf(settings, commentJobPlaybook(label).steps[0]?.role).kind === 'manual',
     ),
     ...(isManual(settings, playbookFor(settings, 'code')) ? workLabels : []),
   ];
   const why = 'That needs an agent, and the agent is "manual". Set "agent" in tflo.json.';
-  return Object.fromEntries(byHand.map((job) => [job, why]));
+  return Object.fromEntries(manualJobs.map((job) => [job, why]));
 }

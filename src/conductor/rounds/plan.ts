@@ -14,7 +14,7 @@ import type { Rework, RunSpec, State } from '../../model/state.ts';
 import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { noReworksLeft } from '../decide/pulls.ts';
-import { fetchTip, forkPoint } from '../read/change.ts';
+import { fetchTip, mergeBaseOf } from '../read/change.ts';
 
 export interface RoundRequest {
   kind: Rework['kind'];
@@ -23,7 +23,7 @@ export interface RoundRequest {
   trial?: { head: string; output: string };
 }
 
-/** Why the round does not begin. With `hold`, a person must act first. */
+/** Why the round does not begin. `hold` is a label that blocks it until a person acts. */
 export interface Declined {
   why: string;
   hold?: HoldLabel;
@@ -47,35 +47,40 @@ export type RoundPlan = Pick<RunSpec, 'base' | 'baseCommit' | 'stackedOn'> & {
 
 type Planner = (input: PlannerInput) => Promise<Result<RoundPlan | Declined>>;
 
-const held = (why: string): Declined => ({ why, hold: 'needs-restack' });
+const blocked = (why: string): Declined => ({ why, hold: 'needs-restack' });
 
 /** Collects the failed checks and the unread comments, and chooses the commit to start from. */
 export const planRework: Planner = async ({ services, pulls, pull, published, request, scope }) => {
-  const { trial, marker } = request;
+  const { trial: failedTrialMerge, marker: claimId } = request;
   const { repository } = services;
   const { work } = published.state;
   const { stackedOn } = work;
   if (published.reworks >= maxReworks) return { why: noReworksLeft, hold: 'needs-human' };
-  const onPull = await pulls.feedback(pull);
-  if (failed(onPull)) return onPull;
-  const failures = onPull.filter(({ kind }) => kind === 'check').slice(0, maxFeedbackPoints / 2);
-  const isTrial = trial?.head === pull.head && !stackedOn;
-  if (isTrial)
-    failures.push({ id: 'trial', kind: 'check', by: `merged with ${pull.base}`, text: trial.output });
+  const pullFeedback = await pulls.feedback(pull);
+  if (failed(pullFeedback)) return pullFeedback;
+  const failures = pullFeedback.filter(({ kind }) => kind === 'check').slice(0, maxFeedbackPoints / 2);
+  const fixesTrialMerge = failedTrialMerge?.head === pull.head && !stackedOn;
+  if (fixesTrialMerge)
+    failures.push({
+      id: 'trial',
+      kind: 'check',
+      by: `merged with ${pull.base}`,
+      text: failedTrialMerge.output,
+    });
   const tip = await fetchTip(repository, pull.base);
   if (failed(tip) && !stackedOn) return tip;
   const range = { branch: pull.base, base: work.baseCommit, commit: pull.head };
-  const removed =
+  const removedCommit =
     !failed(tip) &&
     pull.base === work.base &&
     (await findCommitRemovedFromBase(repository, { ...range, tip }));
-  if (failed(removed)) return removed;
-  if (removed) failures.push(forcePushFeedback(pull.base));
-  const onTicket = await unreadOnTicket(services, published.state);
-  if (failed(onTicket)) return onTicket;
+  if (failed(removedCommit)) return removedCommit;
+  if (removedCommit) failures.push(forcePushFeedback(pull.base));
+  const ticketFeedback = await unreadOnTicket(services, published.state);
+  if (failed(ticketFeedback)) return ticketFeedback;
   const comments = [
-    ...onTicket,
-    ...onPull.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
+    ...ticketFeedback,
+    ...pullFeedback.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
   ];
   const feedback = [...comments.slice(0, maxFeedbackPoints - failures.length), ...failures];
   if (feedback.length === 0)
@@ -87,18 +92,18 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
 
   if (failed(tip)) return tip;
   // Commits that a force-push removed from the base are not the ticket's, so the round rebases without them.
-  if (!isTrial || removed) {
-    const baseCommit = removed || (await forkPoint(repository, tip, pull));
+  if (!fixesTrialMerge || removedCommit) {
+    const baseCommit = removedCommit || (await mergeBaseOf(repository, tip, pull));
     return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
   }
   // The trial's failure appears only with the base merged in, so the rework starts from that merge.
   const message = titleFor(services.settings.titles.commit, work, `merge ${pull.base}`);
   const merge = { kind: 'merge', commit: pull.head, onto: tip, message } as const;
-  const merged = await services.worktrees.combine({ ...merge, holder: marker, scope });
+  const merged = await services.worktrees.combine({ ...merge, holder: claimId, scope });
   if (failed(merged)) return merged;
   return 'commit' in merged
     ? { base: pull.base, baseCommit: tip, start: merged.commit, feedback }
-    : held(conflictText(pull.base, merged.conflicts));
+    : blocked(conflictText(pull.base, merged.conflicts));
 };
 
 /** Returns the ticket's unread comments. `card` is the stored key for the ticket's place on the tracker. */
@@ -130,7 +135,7 @@ export function conflictText(base: string, files: readonly string[]): string {
 export const planRestack: Planner = async (input) => {
   const { services, pulls, pull, published, request, scope, hasOthersCommits } = input;
   const { repository } = services;
-  const { stackedOn, baseCommit: from } = published.state.work;
+  const { stackedOn, baseCommit: oldBaseCommit } = published.state.work;
   const parent = stackedOn && (await pulls.get(stackedOn.pull));
   if (failed(parent)) return parent;
   if (!stackedOn || !parent || parent.state === 'open') return { why: 'It needs no restack.' };
@@ -141,25 +146,25 @@ export const planRestack: Planner = async (input) => {
 
   // If a person has already rebased it, the round only has to prove the result.
   const { mergeCommit } = parent;
-  const isDone =
+  const isAlreadyRebased =
     parent.state === 'closed'
       ? pull.base !== parent.branch
       : mergeCommit !== undefined && (await repository.mergeBase(mergeCommit, pull.head)) === mergeCommit;
-  if (isDone) {
-    const baseCommit = await forkPoint(repository, tip, pull);
+  if (isAlreadyRebased) {
+    const baseCommit = await mergeBaseOf(repository, tip, pull);
     return failed(baseCommit) ? baseCommit : { ...plan, baseCommit, start: pull.head };
   }
   if (parent.state === 'closed')
-    return held(
+    return blocked(
       `It is stacked on pull request ${parent.number}, which was closed unmerged. Close it too, or rebase it and change its base.`,
     );
-  const byHand = `Rebase it onto ${base}, or merge that into it.`;
+  const manualAdvice = `Rebase it onto ${base}, or merge that into it.`;
   if (hasOthersCommits)
-    return held(`It has commits that tflo did not make, and tflo never rewrites those. ${byHand}`);
-  const rebase = { kind: 'rebase', commit: pull.head, onto: tip, from } as const;
+    return blocked(`It has commits that tflo did not make, and tflo never rewrites those. ${manualAdvice}`);
+  const rebase = { kind: 'rebase', commit: pull.head, onto: tip, from: oldBaseCommit } as const;
   const rebased = await services.worktrees.combine({ ...rebase, holder: request.marker, scope });
   if (failed(rebased)) return rebased;
   return 'commit' in rebased
     ? { ...plan, baseCommit: tip, start: rebased.commit }
-    : held(`${conflictText(base, rebased.conflicts)} ${byHand}`);
+    : blocked(`${conflictText(base, rebased.conflicts)} ${manualAdvice}`);
 };

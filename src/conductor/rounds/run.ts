@@ -1,4 +1,4 @@
-// Plans a rework or a restack, and runs it as a new claim in the ticket's journal.
+// Plans a round (a rework or a restack), and runs it as a new claim in the ticket's journal.
 import { saveFeedback } from '../../effects/pull-request/feedback.ts';
 import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
@@ -28,7 +28,7 @@ export async function runRound(
 ): Promise<Result<RunView | Declined>> {
   const found: { declined?: Declined } = {};
   async function begin(owner: Owner): Promise<Result<unknown>> {
-    const work = await prepare(context, id, request);
+    const work = await prepareRunSpec(context, id, request);
     if (failed(work)) return work;
     if (!('why' in work)) return owner.record({ type: 'claim', work });
     found.declined = work;
@@ -38,7 +38,7 @@ export async function runRound(
   return found.declined ?? run;
 }
 
-async function prepare(
+async function prepareRunSpec(
   { project, services }: ConductorContext,
   id: string,
   request: RoundRequest,
@@ -47,9 +47,9 @@ async function prepare(
   if (failed(entries)) return entries;
   if (failed(pulls)) return pulls;
   const published = findPublishedPull(entries);
-  const last = entries.at(-1)?.state;
-  if (last && (isActive(last) || last.work.marker === request.marker))
-    return { ...explainRefusal(last, { type: 'claim' }), kind: 'busy' };
+  const lastState = entries.at(-1)?.state;
+  if (lastState && (isActive(lastState) || lastState.work.marker === request.marker))
+    return { ...explainRefusal(lastState, { type: 'claim' }), kind: 'busy' };
   if (!published?.isCurrent)
     return failure(
       'usage',
@@ -57,13 +57,13 @@ async function prepare(
       `\`tflo status ${id}\` shows how it ended.`,
     );
   const { work, commit } = published.state;
-  const [pull, ready] = await Promise.all([
+  const [pull, preflightResult] = await Promise.all([
     pulls.get(published.pull.number),
     preflight(project, services, { roles: rolesIn(work.playbook), needsForge: true }),
   ]);
   if (failed(pull)) return pull;
   if (pull.state !== 'open') return { why: `Its pull request, ${pull.url}, is ${pull.state}.` };
-  const problem = failed(ready) ? ready : await fetchHead(services.repository, pull);
+  const problem = failed(preflightResult) ? preflightResult : await fetchHead(services.repository, pull);
   if (problem) return problem;
 
   const hasOthersCommits = pull.head !== commit || work.rework?.hasOthersCommits === true;
@@ -78,20 +78,20 @@ async function prepare(
 function runSpecFor(
   { state: { work }, branch, reworks }: Published,
   { number, url, isDraft, head }: Pull,
-  { kind, marker }: RoundRequest,
-  { start, feedback, ...base }: RoundPlan,
+  { kind, marker: claimId }: RoundRequest,
+  { start: startCommit, feedback, ...base }: RoundPlan,
   hasOthersCommits: boolean,
 ): RunSpec {
   const { card } = work;
   return {
     ...work,
     ...base,
-    marker,
-    branch: `${branch}-${kind}-${marker.slice(0, 4)}`,
+    marker: claimId,
+    branch: `${branch}-${kind}-${claimId.slice(0, 4)}`,
     // `card` is the ticket's place on the tracker. An aborted round must leave it in review, and assigned.
     card: card && { ...card, lists: { ...card.lists, previous: card.lists.review }, wasAssigned: true },
     rework: {
-      ...{ kind, branch, head, start, hasOthersCommits },
+      ...{ kind, branch, head, start: startCommit, hasOthersCommits },
       pull: { number, url, draft: isDraft },
       count: reworks + (kind === 'rework' ? 1 : 0),
       handled: [...(work.rework?.handled ?? []), ...feedback.map(({ id }) => id)].slice(-maxHandled),
