@@ -4,7 +4,7 @@ import { maxAttempts } from '../model/run.ts';
 import { currentStep, findStep } from '../model/steps.ts';
 import { redact } from '../support/secrets.ts';
 import { oneLine } from '../support/text.ts';
-import { tagOf } from '../support/ticket-wording.ts';
+import { formatId } from '../support/ticket-wording.ts';
 import { localTime } from '../support/time.ts';
 import { cyan, dim } from './style.ts';
 import { cut, widthOf } from './table.ts';
@@ -82,6 +82,6 @@ function formatRow(id: string, { state, activity, sinceMs }: Row, nowMs: number,
   const seconds = Math.floor((nowMs - sinceMs) / 1000);
   const time = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`;
   const frame = spinnerFrames.charAt(Math.floor(nowMs / frameMs) % spinnerFrames.length);
-  const head = cut([tagOf(id), oneLine(state), time].filter(Boolean).join('  '), width - 2);
+  const head = cut([formatId(id), oneLine(state), time].filter(Boolean).join('  '), width - 2);
   return `${cyan(frame)} ${head}${dim(cut(activity && `  ${activity}`, width - 2 - widthOf(head)))}`;
 }

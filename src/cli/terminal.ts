@@ -4,7 +4,7 @@ import { isNoteworthy, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
 import { withShownPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
-import { tagOf } from '../support/ticket-wording.ts';
+import { formatId } from '../support/ticket-wording.ts';
 import { createProgressRows } from './progress-rows.ts';
 import { transitionLine } from './render/ticket.ts';
 import type { Reply } from './reply.ts';
@@ -47,8 +47,8 @@ export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams):
 
   function showEntry({ id, entry }: Extract<Progress, { kind: 'entry' }>): void {
     liveRows?.onEntry(id, entry);
-    if (idWidth > 0) idWidth = Math.max(idWidth, tagOf(id).length);
-    const tag = idWidth > 0 ? `${padded(tagOf(id), idWidth)} ` : '';
+    if (idWidth > 0) idWidth = Math.max(idWidth, formatId(id).length);
+    const tag = idWidth > 0 ? `${padded(formatId(id), idWidth)} ` : '';
     print(
       isNoteworthy(entry) ? transitionLine(entry, { tag, maxWidth: liveRows && progressStream.columns }) : '',
     );

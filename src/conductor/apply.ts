@@ -1,5 +1,5 @@
 // Applies the effects of a pass's decisions. A failure skips the rest for that issue or pull request only.
-import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
+import { updateOutdatedProofWarning } from '../effects/pull-request/outdated-proof.ts';
 import { commentOn, requirePulls } from '../effects/ticket/subjects.ts';
 import { cancelled, failed, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -77,7 +77,7 @@ async function applyExternally(context: ConductorContext, effect: PassEffect): P
       const pulls = await requirePulls(context.services);
       if (failed(pulls)) return pulls;
       const number = Number(effect.on.key);
-      return effect.kind === 'dequeue' ? pulls.dequeue(number) : updateNotice(pulls, number);
+      return effect.kind === 'dequeue' ? pulls.dequeue(number) : updateOutdatedProofWarning(pulls, number);
     }
     case 'delete-branch':
       return deleteBranch(context, effect);

@@ -1,5 +1,5 @@
 // `tflo rework` has the agent address the review comments and CI failures of a ticket's open pull request.
-import { updateNotice } from '../effects/pull-request/outdated-proof.ts';
+import { updateOutdatedProofWarning } from '../effects/pull-request/outdated-proof.ts';
 import { requirePulls } from '../effects/ticket/subjects.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
@@ -52,7 +52,7 @@ export const rework = catchDiskErrors(async (project: Project, given?: string): 
   const { trial: failedTrialMerge } = ledger.items[keyOf({ kind: 'pull', id: String(pullNumber) })] ?? {};
   const updateUnprovenWarning = async () => {
     // A process that owns the ticket may be writing the description itself.
-    const problem = journal.isOwned ? undefined : await updateNotice(pulls, pullNumber);
+    const problem = journal.isOwned ? undefined : await updateOutdatedProofWarning(pulls, pullNumber);
     if (problem) notify(project.host, `${problem.cause} ${problem.fix}`);
   };
   await updateUnprovenWarning();

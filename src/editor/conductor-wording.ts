@@ -1,7 +1,7 @@
 // Describes the conductor and its passes in the editor's words, and decides which of its commands apply.
 import {
   problemsOf,
-  switchesInForce,
+  effectiveConductorSettings,
   type DecisionView,
   type PassView,
   type PullView,
@@ -9,7 +9,7 @@ import {
 } from '../model/conductor-views.ts';
 import type { Settings } from '../model/settings.ts';
 import { oneLine, plural } from '../support/text.ts';
-import { describeConductorSettings, tagOf } from '../support/ticket-wording.ts';
+import { describeConductorSettings, formatId } from '../support/ticket-wording.ts';
 import { failureText, inEditorWords } from './advice.ts';
 import { isActive } from './ticket-actions.ts';
 import type { ConductorState } from './workspace/conductor.ts';
@@ -33,7 +33,7 @@ export const stateSentences: Record<ConductorState, string | undefined> = {
 function settingsInForce({ conductor: { own }, project, settingsProblem }: Folder): Settings | undefined {
   if (!own?.settings) return undefined;
   const latest = settingsProblem ? undefined : project?.settings.conductor;
-  return { ...own.settings, conductor: switchesInForce(own.settings.conductor, latest) };
+  return { ...own.settings, conductor: effectiveConductorSettings(own.settings.conductor, latest) };
 }
 
 export function describeSettings(folder: Folder): string | undefined {
@@ -58,7 +58,7 @@ export function ageOf(at: string, nowMs = Date.now()): string {
 
 function subjectName(subject: SubjectView | null): string {
   if (!subject) return 'The merge queue';
-  return `${subject.kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(subject.id)}, ${oneLine(subject.title, 100)}`;
+  return `${subject.kind === 'pull' ? 'Pull request' : 'Issue'} ${formatId(subject.id)}, ${oneLine(subject.title, 100)}`;
 }
 
 export function decisionLines({ item, action, reason, problem }: DecisionView): string[] {

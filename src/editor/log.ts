@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import type { Progress } from '../model/progress.ts';
-import { tagOf } from '../support/ticket-wording.ts';
+import { formatId } from '../support/ticket-wording.ts';
 import { inEditorWords } from './advice.ts';
 import { sanitizeLine, sanitizeLines } from './sanitize.ts';
 
@@ -17,7 +17,7 @@ export class Log implements vscode.Disposable {
       progress.kind === 'entry'
         ? `[${progress.entry.to}] ${inEditorWords(progress.entry.message)}`
         : progress.text;
-    this.info(progress.id ? `${tagOf(progress.id)} ${text}` : text);
+    this.info(progress.id ? `${formatId(progress.id)} ${text}` : text);
   }
 
   info(text: string): void {

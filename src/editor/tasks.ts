@@ -4,7 +4,7 @@ import { failed, type Result } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
 import { isNoteworthy, type Progress } from '../model/progress.ts';
 import type { Project } from '../model/project.ts';
-import { tagOf } from '../support/ticket-wording.ts';
+import { formatId } from '../support/ticket-wording.ts';
 import { inEditorWords } from './advice.ts';
 import { loadProject, type Hosts } from './hosts.ts';
 import type { Log } from './log.ts';
@@ -125,7 +125,7 @@ function progressLine(progress: Progress): string | undefined {
   if (progress.kind === 'loop' || (progress.kind === 'entry' && !isNoteworthy(progress.entry)))
     return undefined;
   const text = progress.kind === 'entry' ? inEditorWords(progress.entry.message) : progress.text;
-  return progress.id ? `${tagOf(progress.id)} ${text}` : text;
+  return progress.id ? `${formatId(progress.id)} ${text}` : text;
 }
 
 const storageKey = 'driven';

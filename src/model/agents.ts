@@ -58,13 +58,13 @@ const table = {
 } satisfies Record<string, KnownAgent>;
 
 /** The `kind` in tflo.json, which is also the name of the agent's executable. */
-export type KnownKind = keyof typeof table;
+export type KnownAgentKind = keyof typeof table;
 
-export const knownAgents: typeof table & Record<KnownKind, KnownAgent> = table;
+export const knownAgents: typeof table & Record<KnownAgentKind, KnownAgent> = table;
 
 /** In order of preference. */
-export const knownKinds = Object.keys(table) as KnownKind[];
+export const knownAgentKinds = Object.keys(table) as KnownAgentKind[];
 
-export function isKnownAgent(kind: string): kind is KnownKind {
+export function isKnownAgent(kind: string): kind is KnownAgentKind {
   return Object.hasOwn(table, kind);
 }

@@ -85,7 +85,7 @@ export function problemsOf({ problems, decisions }: Pick<PassView, 'problems' | 
 }
 
 /** Turning `dispatch` or `merge` off in tflo.json takes effect at once. Any other change needs a restart. */
-export function switchesInForce(
+export function effectiveConductorSettings(
   atStart: ConductorSettings,
   now: ConductorSettings | undefined,
 ): ConductorSettings {

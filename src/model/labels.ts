@@ -21,14 +21,14 @@ export const commentLabels = [
 
 export const jobLabels = [...commentLabels, ...workLabels, 'needs-rework'] as const;
 /** Each of these keeps a pull request from being merged. */
-export const holdLabels = ['needs-restack', 'needs-human'] as const;
+export const blockingLabels = ['needs-restack', 'needs-human'] as const;
 export const sizeLabels = ['complexity:small', 'complexity:medium', 'complexity:large'] as const;
-export const labelIds = [...jobLabels, 'triaged', 'merge-ready', ...holdLabels, ...sizeLabels] as const;
+export const labelIds = [...jobLabels, 'triaged', 'merge-ready', ...blockingLabels, ...sizeLabels] as const;
 
 export type WorkLabel = (typeof workLabels)[number];
 export type CommentLabel = (typeof commentLabels)[number];
 export type JobLabel = (typeof jobLabels)[number];
-export type HoldLabel = (typeof holdLabels)[number];
+export type BlockingLabel = (typeof blockingLabels)[number];
 export type LabelId = (typeof labelIds)[number];
 export type LabelNames = Partial<Record<LabelId, string>>;
 
@@ -50,7 +50,7 @@ export function isOneOf<Id extends LabelId>(ids: readonly Id[], id: string | und
 }
 
 export function isForPulls(id: LabelId): boolean {
-  return ['review-agent', 'security-agent', 'needs-rework', 'merge-ready', ...holdLabels].includes(id);
+  return ['review-agent', 'security-agent', 'needs-rework', 'merge-ready', ...blockingLabels].includes(id);
 }
 
 export function isForIssues(id: LabelId): boolean {

@@ -9,7 +9,7 @@ export interface DataFolder {
    * so neither `git clean` nor an `rm -rf` of its content reaches the data. If git tracks a file in
    * `memory.dir`, that has to stay a real folder, and this is `memory.dir` itself.
    */
-  view: string;
+  linkFolder: string;
   /** Holds a hard link to each file in `linkFolder`. It exists once tflo has written anything. */
   backup: string;
   /** Backups of this worktree's tflo.json and local tickets. */

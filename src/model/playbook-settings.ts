@@ -1,6 +1,6 @@
 // The parts of tflo.json that configure agents, roles and playbooks. Editors show the descriptions as hints.
 import * as z from 'zod';
-import { knownAgents, knownKinds, type KnownKind } from './agents.ts';
+import { knownAgents, knownAgentKinds, type KnownAgentKind } from './agents.ts';
 import { actions, conditions, splitKinds, stepTiers } from './playbook.ts';
 import { tiers } from './ports/agent.ts';
 
@@ -25,7 +25,7 @@ const artifact = z
   .string()
   .regex(/^[a-z0-9][a-z0-9-]{0,60}\.md$/, 'must be a file name like "threat-model.md"');
 
-function knownAgentSetting(kind: KnownKind) {
+function knownAgentSetting(kind: KnownAgentKind) {
   const { name, usualModels } = knownAgents[kind];
   const usual = usualModels ? Object.values(usualModels).join(', ') : "the agent's own";
   return z.strictObject({
@@ -37,7 +37,7 @@ function knownAgentSetting(kind: KnownKind) {
 
 export const agentSetting = z.discriminatedUnion('kind', [
   z.strictObject({ kind: z.literal('manual').describe('A person does the implementing.') }),
-  ...knownKinds.map(knownAgentSetting),
+  ...knownAgentKinds.map(knownAgentSetting),
   z.strictObject({
     kind: z.literal('acp').describe('Any program that speaks the Agent Client Protocol.'),
     command: program.describe('The program and its arguments.'),

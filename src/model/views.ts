@@ -93,7 +93,7 @@ export interface RankingView {
   skipped: { id: string; title: string; reason: string }[];
 }
 
-export interface CardView extends TicketHeading {
+export interface BoardTicketView extends TicketHeading {
   labels: string[];
   /** Set for a waiting ticket that tflo may claim. `place` counts from 1. */
   rank?: { place: number; score: number; parts: Record<string, number> };
@@ -106,7 +106,12 @@ export interface BoardView {
   readAt: string;
   /** The board comes from the saved snapshot, and may have changed since. */
   isStale: boolean;
-  lists: { id: string; name: string; role: 'todo' | 'doing' | 'review' | 'done' | null; cards: CardView[] }[];
+  lists: {
+    id: string;
+    name: string;
+    role: 'todo' | 'doing' | 'review' | 'done' | null;
+    cards: BoardTicketView[];
+  }[];
   unreadable: { id: string; title: string; reason: string }[];
   isUnordered?: boolean;
   /** Why the board could not be read just now, or could not be ranked. */

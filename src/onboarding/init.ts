@@ -3,7 +3,7 @@
 import { checkRemoteHost, chooseForge } from '../integrations/choose-forge.ts';
 import { trackerProviders } from '../integrations/providers.ts';
 import { createTokenFinder } from '../integrations/tokens.ts';
-import { knownKinds } from '../model/agents.ts';
+import { knownAgentKinds } from '../model/agents.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { adaptersFor, type Project } from '../model/project.ts';
 import type { WithTracker } from '../model/provider.ts';
@@ -43,11 +43,11 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
   const adapters = adaptersFor(project);
   const [git, agentPaths, { text }] = await Promise.all([
     adapters.git(),
-    Promise.all(knownKinds.map((name) => adapters.processes.locate(name))),
+    Promise.all(knownAgentKinds.map((name) => adapters.processes.locate(name))),
     readSettingsText(project),
   ]);
   if (failed(git)) return git;
-  const agents = [...knownKinds.filter((_name, index) => agentPaths[index]), 'manual' as const];
+  const agents = [...knownAgentKinds.filter((_name, index) => agentPaths[index]), 'manual' as const];
   const hasSetting = (...keys: string[]) => hasKey(text, keys);
   const trackers = await findAvailableTrackers(project, git);
   const runCommand = createRunner(project);

@@ -12,7 +12,7 @@ import { ignoreEverythingIn, repairView } from './local/memory-link.ts';
 export function layoutOf(memoryDir: string, dataFolder?: DataFolder): Layout {
   function pathTo(name: string, ...parts: string[]): string {
     if (!dataFolder || dataFolder.tracked.includes(name)) return path.join(memoryDir, name, ...parts);
-    return path.join(dataSubfolders.includes(name) ? dataFolder.data : dataFolder.view, name, ...parts);
+    return path.join(dataSubfolders.includes(name) ? dataFolder.data : dataFolder.linkFolder, name, ...parts);
   }
   return {
     dir: memoryDir,

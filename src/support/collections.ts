@@ -14,7 +14,7 @@ export async function mapInSlices<T, R>(items: readonly T[], transform: (item: T
 }
 
 /** Like `Promise.all` over `map`, with at most `concurrency` calls running at a time. */
-export async function mapAtMost<T, R>(
+export async function mapConcurrently<T, R>(
   concurrency: number,
   items: readonly T[],
   work: (item: T) => Promise<R>,

@@ -11,7 +11,7 @@ export function withoutClosingKeywords(text: string): string {
 }
 
 /** Breaks up whatever `mention` matches with an invisible character. In a URL, `@` is encoded instead. */
-export function withoutPings(text: string, mention: RegExp): string {
+export function breakMentions(text: string, mention: RegExp): string {
   const urlOrMention = new RegExp(
     String.raw`https?://[^\s<>()[\]\x60"]+|(?<![a-z0-9])${mention.source}`,
     'gi',

@@ -51,11 +51,11 @@ export function registerSecret(secret: string | undefined): void {
   const value = secret?.trim() ?? '';
   if (value.length < minSecretLength) return;
   ownTokens.add(value);
-  registerValue(value, 'a token that tflo holds');
+  registerOtherSecret(value, 'a token that tflo holds');
 }
 
 /** Registers a secret that belongs to the project or to another program. */
-export function registerValue(value: string, kind: string): void {
+export function registerOtherSecret(value: string, kind: string): void {
   if (knownSecrets.has(value)) return;
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   const bytes = Buffer.from(value);
@@ -92,7 +92,7 @@ export function registerSecretsOf(env: Environment, tokenVariables: readonly str
   for (const [name, value = ''] of Object.entries(env)) {
     if (seenVariables.has(`${name}=${value}`)) continue;
     seenVariables.add(`${name}=${value}`);
-    for (const secret of secretsInValue(name, value)) registerValue(secret, `the value of ${name}`);
+    for (const secret of secretsInValue(name, value)) registerOtherSecret(secret, `the value of ${name}`);
   }
 }
 
@@ -104,7 +104,7 @@ export function findKnownSecrets(text: string, { isStrict = false } = {}): Match
   for (const fingerprint of fingerprints.values()) {
     const value = findByFingerprint(text, fingerprint);
     if (value === undefined) continue;
-    registerValue(value, fingerprint.kind);
+    registerOtherSecret(value, fingerprint.kind);
     fingerprints.delete(fingerprint.digest);
   }
   const matches: Match[] = [];

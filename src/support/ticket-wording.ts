@@ -4,21 +4,21 @@ import type { TicketView } from '../model/views.ts';
 import { oneLine, plural } from './text.ts';
 
 /** Formats a ticket's id for display. Only a number gets a `#`: `#42`, but `flow-1` and `ENG-12`. */
-export function tagOf(id: string): string {
+export function formatId(id: string): string {
   return oneLine(/^\d/.test(id) ? `#${id}` : id);
 }
 
-export function nameOf({ id, title }: { id: string; title: string }): string {
-  return `${tagOf(id)}${/^\d/.test(id) ? '' : ':'} ${title}`;
+export function idAndTitle({ id, title }: { id: string; title: string }): string {
+  return `${formatId(id)}${/^\d/.test(id) ? '' : ':'} ${title}`;
 }
 
 /** `type` means nothing for a skill or a conductor's job (kind `dispatch`), so the kind or playbook is shown. */
-export function typeOf({ kind, type, playbook }: TicketView): string {
+export function shownType({ kind, type, playbook }: TicketView): string {
   return kind === 'skill' ? kind : kind === 'dispatch' ? playbook : type;
 }
 
 /** The branch to show. A rework's own branch is temporary, so the pull request's is shown instead. */
-export function branchOf({ rework, branch }: TicketView): string {
+export function shownBranch({ rework, branch }: TicketView): string {
   return rework?.branch ?? branch;
 }
 

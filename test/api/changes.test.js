@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { existsSync, realpathSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { openProject } from '../../src/api/project.ts';
-import { readTicketChange, findFile, textAt } from '../../src/api/use-cases/changes.ts';
+import { readTicketChange, findFile, textAtCommit } from '../../src/api/use-cases/changes.ts';
 import { closeProjects, makeProject, sumTests } from '../helpers/project.js';
 import { git } from '../helpers/scratch.js';
 
@@ -64,7 +64,7 @@ describe("a ticket's change", function () {
     const done = await readTicketChange(project, '1');
     assert.deepEqual([listed(done), done.commit, done.worktree], [expected, commit, undefined]);
     assert.deepEqual(await findFile(project, '1', 'shop/add.js'), { commit });
-    assert.equal(await textAt(project, commit, 'shop/add.js'), fixed);
+    assert.equal(await textAtCommit(project, commit, 'shop/add.js'), fixed);
     assert.equal((await findFile(project, '1', 'shop/gone.txt')).kind, 'missing');
     assert.equal((await readTicketChange(project, '../1')).kind, 'usage');
   });

@@ -1,7 +1,7 @@
 // The changed files of work that has ended, as the Tickets view shows them.
 import assert from 'node:assert/strict';
 import { openProject } from '../../src/api/project.ts';
-import { readTicketChange, textAt } from '../../src/api/use-cases/changes.ts';
+import { readTicketChange, textAtCommit } from '../../src/api/use-cases/changes.ts';
 import { changeRows } from '../../src/editor/views/file-rows.ts';
 import { branch, closeProjects, makeProject } from '../helpers/project.js';
 import { git, writeFiles } from '../helpers/scratch.js';
@@ -27,7 +27,7 @@ describe('the changed files of work that has ended', function () {
     git(dir, 'commit', '-q', '-m', 'Squashed');
     git(dir, 'branch', '-q', '-D', flow.branch);
     assert.deepEqual(await shown(sample, 'flow-1'), ['add.js']);
-    assert.match(await textAt(await open(sample), commit, 'add.js'), /a \+ b/);
+    assert.match(await textAtCommit(await open(sample), commit, 'add.js'), /a \+ b/);
 
     // The idle worktrees are still at the commit, and would keep it.
     for (const [, worktree] of [
@@ -40,7 +40,10 @@ describe('the changed files of work that has ended', function () {
       (await shown(sample, 'flow-1')).join(),
       /^The commits of ticket flow-1 are no longer in this clone/,
     );
-    assert.match((await textAt(await open(sample), commit, 'add.js')).cause, /is no longer in this clone/);
+    assert.match(
+      (await textAtCommit(await open(sample), commit, 'add.js')).cause,
+      /is no longer in this clone/,
+    );
   });
 
   it("are an aborted ticket's own, whatever becomes of its branch", async () => {

@@ -9,7 +9,7 @@ import { bareTicket } from '../../src/model/ticket.ts';
 import { detectSetup } from '../../src/onboarding/init.ts';
 import { draftSetup } from '../../src/onboarding/setup/draft.ts';
 import { parseSettings } from '../../src/settings/parse.ts';
-import { wellKnownIn } from '../../src/support/credentials/formats.ts';
+import { findByFormat } from '../../src/support/credentials/formats.ts';
 import { withoutSecrets } from '../../src/support/secrets.ts';
 import { branchName } from '../../src/triage/branch-name.ts';
 import { closeProjects, makeShortProject, title } from '../helpers/project.js';
@@ -172,7 +172,7 @@ describe('the list of providers', () => {
   });
 
   it("adds the providers' token formats to the secret scan", () => {
-    const found = wellKnownIn(`see ATTA${'1a2b3c4d'.repeat(8)}`);
+    const found = findByFormat(`see ATTA${'1a2b3c4d'.repeat(8)}`);
     assert.deepEqual(
       found.map(({ kind }) => kind),
       ['a Trello or Atlassian token'],

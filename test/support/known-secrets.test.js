@@ -3,7 +3,7 @@ import { titleFor } from '../../src/effects/pull-request/titles.ts';
 import { tokenVariables } from '../../src/integrations/providers.ts';
 import { secretsInFile } from '../../src/support/credentials/files.ts';
 import { fingerprintOf } from '../../src/support/credentials/fingerprints.ts';
-import { credentialsIn, withoutCredentials } from '../../src/support/credentials/scan.ts';
+import { findCredentials, withoutCredentials } from '../../src/support/credentials/scan.ts';
 import { secretsInValue } from '../../src/support/credentials/values.ts';
 import { inline } from '../../src/support/markdown.ts';
 import { redact, registerFingerprint, registerSecretsOf, withoutSecrets } from '../../src/support/secrets.ts';
@@ -167,7 +167,7 @@ describe('The scan of outgoing text', () => {
       `{"apiKey":"${other}"}`,
       `const token: string = '${other}';`,
     ];
-    for (const text of [...leaks, `API_TOKEN=${other}`]) assert.equal(credentialsIn(text).length, 1, text);
+    for (const text of [...leaks, `API_TOKEN=${other}`]) assert.equal(findCredentials(text).length, 1, text);
     const code = `password = "Password123!"; password: sha256Digest\n password = "auth.errors.v2Invalid"
       nextPageToken: "${other}", key: "${other}", publicKey: "${other}", password = "$2b$10$${other}"
       password: "Enter 8 characters", PASSWORD = "current-password", secret = env.get("A1b2C3d4E5f6G7h8")`;

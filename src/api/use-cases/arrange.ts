@@ -16,7 +16,7 @@ import { activeJournals, lastEntryOf } from '../../store/journal-index.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { catchDiskErrors } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { computePositions } from '../../triage/positions.ts';
 
 export interface Arrangement {
@@ -109,8 +109,8 @@ async function warningsOf(project: Project, board: Board, moves: Move[]): Promis
       const consequence =
         ticket.listId === list.id ? '' : ' If the ticket moves, tflo may stop and ask what to do.';
       return [
-        ...(isBeingWorkedOn(ticket) ? [`tflo is working on ${tagOf(ticket.id)}.${consequence}`] : []),
-        ...(closesIssue ? [`This closes issue ${tagOf(ticket.id)}.`] : []),
+        ...(isBeingWorkedOn(ticket) ? [`tflo is working on ${formatId(ticket.id)}.${consequence}`] : []),
+        ...(closesIssue ? [`This closes issue ${formatId(ticket.id)}.`] : []),
       ];
     });
   });

@@ -4,7 +4,7 @@ import { roleOfName } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import { byPosition, type Board, type TicketSummary } from '../../model/ticket.ts';
-import type { BoardView, CardView, RankingView } from '../../model/views.ts';
+import type { BoardView, BoardTicketView, RankingView } from '../../model/views.ts';
 import { findTicketsToSkip, readBoard, remoteTicketsOn } from '../../runtime/skip-tickets.ts';
 import { loadBoard, saveBoard } from '../../store/board-snapshot.ts';
 import { mapInSlices } from '../../support/collections.ts';
@@ -67,7 +67,7 @@ async function boardView(project: Project, board: Board, tracker?: Tracker) {
     ranked.map(({ card: ticket, score, parts }, index) => [ticket.id, { place: index + 1, score, parts }]),
   );
   const reasons = new Map(skipped.map(({ id, reason }) => [id, reason]));
-  const ticketView = (ticket: TicketSummary): CardView => {
+  const ticketView = (ticket: TicketSummary): BoardTicketView => {
     const { id, title, url, labels } = ticket;
     const type = detectType(ticket);
     return { id, title, url, labels, type, rank: ranks.get(id), skipReason: reasons.get(id) };

@@ -50,7 +50,7 @@ export async function findFile(project: Project, id: string, file: string): Prom
   if (!isRepositoryPath(file)) return outsideRepository(file);
   const code = await openTicketCode(project, id);
   if (failed(code)) return code;
-  const onDisk = code.worktree && (await fileIn(code.worktree.root, file));
+  const onDisk = code.worktree && (await findFileInside(code.worktree.root, file));
   if (onDisk) return failed(onDisk) ? onDisk : { onDisk };
   const last = await lastCommit(code);
   const text = failed(last) ? last : await code.repository.readFile(last.commit, file);
@@ -60,7 +60,7 @@ export async function findFile(project: Project, id: string, file: string): Prom
 }
 
 /** Returns the file's path, if it exists. It refuses a link out of `root`, which an agent may have made. */
-export async function fileIn(root: string, file: string): Promise<Result<string | undefined>> {
+export async function findFileInside(root: string, file: string): Promise<Result<string | undefined>> {
   const [realRoot, realFile] = await Promise.all(
     [root, path.join(root, file)].map((each) => ifExists(realpath(each))),
   );
@@ -70,7 +70,7 @@ export async function fileIn(root: string, file: string): Promise<Result<string 
 }
 
 /** Undefined if the file is absent, binary or over 5 MB. */
-export async function textAt(project: Project, commit: string, file: string) {
+export async function textAtCommit(project: Project, commit: string, file: string) {
   if (!isRepositoryPath(file)) return outsideRepository(file);
   const git = await adaptersFor(project).git();
   if (failed(git)) return git;

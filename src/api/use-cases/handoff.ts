@@ -16,7 +16,7 @@ import { readTicketJournal, viewOf } from '../../runtime/journals.ts';
 import { lastEntryOf } from '../../store/journal-index.ts';
 import { catchDiskErrors } from '../../support/files.ts';
 import { staysInside } from '../../support/paths.ts';
-import { worktreeTop } from '../views/ticket-status.ts';
+import { worktreeRootOf } from '../views/ticket-status.ts';
 
 export type { ReceiveOptions, WrittenHandoff };
 
@@ -75,7 +75,7 @@ export const receiveHandoff = catchDiskErrors(async (project: Project, options: 
 });
 
 async function existingFiles(project: Project, ticket: TicketView | null, namedPaths: readonly string[]) {
-  const worktree = ticket && worktreeTop(project, ticket);
+  const worktree = ticket && worktreeRootOf(project, ticket);
   const roots = [...(worktree ? [worktree] : []), project.folder, project.root];
   const found = new Set<string>();
   for (const name of namedPaths) {

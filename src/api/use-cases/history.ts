@@ -9,7 +9,7 @@ import type { State } from '../../model/state.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
 import { readTail } from '../../store/journal-tail.ts';
 import { readJournal } from '../../store/journal.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { diskFailure, ifExists, listFolder } from '../../support/files.ts';
 import { lockOwner } from '../../support/lock.ts';
 
@@ -71,7 +71,7 @@ export function followHistory({ layout }: Pick<Project, 'layout'>): { read(): Pr
     for (const id of await listFolder(layout.active)) cache.delete(id);
     const recent = new Set(await listFolder(layout.recent));
     const unchecked = ids.filter((id) => !cache.has(id) || recent.has(id));
-    await mapAtMost(statsAtOnce, unchecked, checkForChange);
+    await mapConcurrently(statsAtOnce, unchecked, checkForChange);
 
     const changedMs = (id: string) => cache.get(id)?.changedMs ?? 0;
     const history: History = { tickets: [], hasOlder: false, unreadable: 0 };

@@ -25,6 +25,6 @@ export function lastPhaseOf(
 }
 
 /** The top folder of a ticket's worktree. It is undefined once the ticket has ended, as it may be reused. */
-export function worktreeTop({ folder, root }: Project, { worktree, outcome }: TicketView) {
+export function worktreeRootOf({ folder, root }: Project, { worktree, outcome }: TicketView) {
   return worktree === null || outcome ? undefined : path.resolve(worktree, path.relative(folder, root));
 }

@@ -3,7 +3,7 @@ import { commands, type Input } from '../../api/commands.ts';
 import { problemsOf, type PassView, type PullView, type SubjectView } from '../../model/conductor-views.ts';
 import { failed, isPersistent } from '../../model/failure.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
-import { describeConductorSettings, tagOf } from '../../support/ticket-wording.ts';
+import { describeConductorSettings, formatId } from '../../support/ticket-wording.ts';
 import { localTime } from '../../support/time.ts';
 import { exitCodes, type HandlerResult, type ProjectContext } from '../reply.ts';
 import { bold, dim, lines, red, yellow } from '../style.ts';
@@ -46,7 +46,7 @@ export async function conduct({ project, terminal }: ProjectContext): HandlerRes
 
 const subjectCell = (subject: SubjectView | null): Cell =>
   subject
-    ? { text: `${subject.kind === 'pull' ? 'PR' : 'Issue'} ${tagOf(subject.id)}`, url: subject.url }
+    ? { text: `${subject.kind === 'pull' ? 'PR' : 'Issue'} ${formatId(subject.id)}`, url: subject.url }
     : 'Queue';
 
 const section = (heading: string, rows: readonly (readonly Cell[])[]) =>

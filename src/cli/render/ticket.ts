@@ -5,7 +5,7 @@ import { describeExit } from '../../model/escalation.ts';
 import type { TicketView, TransitionView } from '../../model/views.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
-import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
+import { shownBranch, idAndTitle, shownType } from '../../support/ticket-wording.ts';
 import { duration, localTime } from '../../support/time.ts';
 import { bold, dim, green, lines, hyperlink, red, yellow } from '../style.ts';
 import { columns, wrapped, type Cell } from '../table.ts';
@@ -20,7 +20,7 @@ export function linkText(url: string): string {
 }
 
 export function heading(ticket: { id: string; title: string; url?: string | null }): string {
-  return hyperlink(bold(nameOf({ id: ticket.id, title: oneLine(ticket.title) })), ticket.url);
+  return hyperlink(bold(idAndTitle({ id: ticket.id, title: oneLine(ticket.title) })), ticket.url);
 }
 
 const folderCell = (folder: string | null): Cell =>
@@ -103,8 +103,8 @@ export function ticketDetails(ticket: TicketView): string {
       `${phase}${step === null ? '' : `, at the ${step} step`}${condition === phase ? '' : ` (${condition})`}`,
     ],
     ['Attempt', `${ticket.attempt} of ${ticket.maxAttempts}`],
-    ['Type', typeOf(ticket)],
-    ['Branch', ticket.branch && `${branchOf(ticket)}, from ${ticket.base}`],
+    ['Type', shownType(ticket)],
+    ['Branch', ticket.branch && `${shownBranch(ticket)}, from ${ticket.base}`],
     ['Worktree', folderCell(ticket.worktree)],
     ['Time', `${duration(ticket.spentMs)} at work`],
     ['Cost', costText(ticket.usage, ticket.unreported)],

@@ -1,10 +1,10 @@
 // The decisions that a pass can make, the effects that they consist of, and how each effect changes the ledger.
 import type { Message } from '../../model/channels.ts';
-import { labelName, type HoldLabel, type LabelId } from '../../model/labels.ts';
+import { labelName, type BlockingLabel, type LabelId } from '../../model/labels.ts';
 import type { PullRequestEnding } from '../../model/state.ts';
 import { blocks, inline } from '../../support/markdown.ts';
 import { digest, oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import {
   addToList,
   recordOf,
@@ -55,7 +55,7 @@ export interface JobRequest {
 }
 
 export function nameOf({ kind, id }: SubjectRef): string {
-  return `${kind === 'pull' ? 'Pull request' : 'Issue'} ${tagOf(id)}`;
+  return `${kind === 'pull' ? 'Pull request' : 'Issue'} ${formatId(id)}`;
 }
 
 export function jobName(job: JobRecord['job'], { settings }: Pick<Snapshot, 'settings'>): string {
@@ -94,7 +94,7 @@ export function effectsOn(on: SubjectRef, { settings }: Pick<Snapshot, 'settings
       effects: effects.flatMap((effect) => effect || []),
     }),
     /** Adds a label that stops work until a person removes it, and says why in a comment and in the channel. */
-    hold(label: HoldLabel, key: string, why: string, advice = `Remove ${name(label)} to let it go on.`) {
+    hold(label: BlockingLabel, key: string, why: string, advice = `Remove ${name(label)} to let it go on.`) {
       return [add(label), comment(key, blocks(inline(why, 2000), inline(advice))), post(key, why, true)];
     },
   };

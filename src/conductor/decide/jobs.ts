@@ -7,7 +7,7 @@ import type { Outcome, State } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { effectsOn, type Proposal, type PassEffect, type Decision } from './decision.ts';
 import { usedLabelKey, type Labels } from './labels.ts';
 import { keyOf, type SubjectRecord, type JobRecord, type JobEnding } from './ledger.ts';
@@ -213,7 +213,7 @@ function afterComment(
     };
   }
   if (parts.length > 0) {
-    const reason = `It is split into ${parts.map(({ id }) => tagOf(id)).join(', ')}.`;
+    const reason = `It is split into ${parts.map(({ id }) => formatId(id)).join(', ')}.`;
     const readied = parts.flatMap((part) => {
       const listedIssue = snapshot.board?.issues.find(({ id }) => id === part.id);
       const effects = effectsOn(issueRef(listedIssue ?? { ...part, title: '', url: '' }), snapshot);

@@ -1,5 +1,5 @@
 // Works out who labelled an issue or pull request. Only a collaborator's label, or tflo's own, starts work.
-import { holdLabels, labelIdOf, type LabelApplication, type LabelId } from '../../model/labels.ts';
+import { blockingLabels, labelIdOf, type LabelApplication, type LabelId } from '../../model/labels.ts';
 import { addToList, type SubjectRecord } from './ledger.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -50,7 +50,7 @@ export function labelsOf(
       return label && isOwn(label) ? 'tflo labelled it.' : 'A collaborator labelled it.';
     },
     /** The label that blocks work, such as `needs-human`. It counts whoever applied it. */
-    hold: holdLabels.find(has),
+    hold: blockingLabels.find(has),
   };
 }
 

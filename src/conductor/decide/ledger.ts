@@ -2,7 +2,7 @@
 // or a pull request. It is stored, so these keys must keep their names. In them, `items` are the subjects'
 // records and `run` is a subject's current job.
 import * as z from 'zod';
-import { jobLabels, holdLabels } from '../../model/labels.ts';
+import { jobLabels, blockingLabels } from '../../model/labels.ts';
 import { ticketIdPattern } from '../../model/ticket.ts';
 
 export const ledgerVersion = 1;
@@ -24,7 +24,7 @@ const endingSchema = z.object({
   kind: z.enum(['merged', 'queued', 'dropped', 'failed', 'declined']),
   why: z.string(),
   /** The label that blocks the subject until a person removes it. */
-  hold: z.enum(holdLabels).optional(),
+  hold: z.enum(blockingLabels).optional(),
   /** The output of the checks that failed on the trial merge. */
   output: z.string().optional(),
 });

@@ -18,9 +18,9 @@ import type { Owner } from '../../runtime/owner.ts';
 import { preflight, type Base } from '../../runtime/preflight.ts';
 import { runSession } from '../../runtime/session.ts';
 import { artifactsIn } from '../../store/artifacts.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
 import { mostSimilar } from '../../triage/duplicates.ts';
 import type { SubjectRef, JobStart } from '../decide/ledger.ts';
@@ -53,7 +53,7 @@ export async function runComment(
   if (failed(input)) return input;
   const { ticket, artifacts: inputs, ...subjectAndBase } = input;
   const { workId: id = '', marker } = run;
-  const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${tagOf(ref.id)}, ${oneLine(ticket.title)}`;
+  const title = `${ref.kind === 'pull' ? 'Pull request ' : ''}${formatId(ref.id)}, ${oneLine(ticket.title)}`;
   // 'dispatch' is the stored name for a run that only comments. It has no branch, and its type is unused.
   const commentRunFields = { kind: 'dispatch', type: 'code', branch: '' } as const;
   const work: RunSpec = { ...commentRunFields, url: ref.url, id, title, marker, playbook, ...subjectAndBase };
@@ -101,7 +101,7 @@ async function issueInput(
 
 /** Lists possible duplicates. Outsiders' issues are left out, since even a title could carry instructions. */
 async function listLikelyDuplicates(tracker: Tracker, board: Board, ticket: Ticket): Promise<string> {
-  const lines = await mapAtMost(
+  const lines = await mapConcurrently(
     readsAtOnce,
     mostSimilar(ticket, board.cards, maxCandidates),
     async (other) => {

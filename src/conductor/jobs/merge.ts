@@ -4,7 +4,7 @@ import { findCommitRemovedFromBase } from '../../effects/base/changes.ts';
 import { baselinesFolder, checkpointsFor } from '../../effects/checkpoints.ts';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
 import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
-import { updateNotice } from '../../effects/pull-request/outdated-proof.ts';
+import { updateOutdatedProofWarning } from '../../effects/pull-request/outdated-proof.ts';
 import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { runRules } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
@@ -189,7 +189,7 @@ async function recheckApproval(
 
 async function squash(pulls: Pulls, pull: Pull): Promise<Result<JobEnding>> {
   // The description may become the commit's message, and no pass corrects it after the merge.
-  const noticeFailure = await updateNotice(pulls, pull.number);
+  const noticeFailure = await updateOutdatedProofWarning(pulls, pull.number);
   if (noticeFailure) return noticeFailure;
   faultPoint('before-effect:merge');
   const result = await pulls.merge(pull);
@@ -204,7 +204,7 @@ async function squash(pulls: Pulls, pull: Pull): Promise<Result<JobEnding>> {
       const why = `${pull.base} requires it to be up to date, so tflo had that merged into it. It waits for the new commit's checks.`;
       return (
         (await pulls.comment(pull.number, 'updated', `**tflo:** ${inline(why)}`)) ??
-        (await updateNotice(pulls, pull.number)) ??
+        (await updateOutdatedProofWarning(pulls, pull.number)) ??
         dropped(why)
       );
     }

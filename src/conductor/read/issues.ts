@@ -6,7 +6,7 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import { isActive } from '../../model/run.ts';
 import { byPosition, inboxId, ticketNumber, type Board, type TicketSummary } from '../../model/ticket.ts';
 import { isRunOfTicket } from '../../runtime/skip-tickets.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { openBlockers, skipRules } from '../../triage/eligibility.ts';
 import { keyOf } from '../decide/ledger.ts';
 import type { IssueSnapshot, Snapshot } from '../decide/snapshot.ts';
@@ -64,5 +64,5 @@ export async function readIssues(
   }
 
   const inOrder = tickets.toSorted(byPosition);
-  return { source: board.source, issues: await mapAtMost(readsAtOnce, inOrder, readIssue) };
+  return { source: board.source, issues: await mapConcurrently(readsAtOnce, inOrder, readIssue) };
 }

@@ -6,7 +6,7 @@ import { labelIdOf, labelName } from '../../model/labels.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import { findPublishedPull, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/run.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { journalReader } from '../access.ts';
 import { keyOf } from '../decide/ledger.ts';
 import { pullRef, type PullSnapshot, type TicketSnapshot } from '../decide/snapshot.ts';
@@ -96,12 +96,12 @@ export async function readPulls(
   const listed = await pulls.list();
   if (failed(listed)) return listed;
   const read = pullReader(reading, pulls);
-  const open = await mapAtMost(readsAtOnce, listed, read);
+  const open = await mapConcurrently(readsAtOnce, listed, read);
 
   const numbersInLedger = Object.values(reading.ledger.items).flatMap(({ ref }) =>
     ref.kind === 'pull' ? Number(ref.id) : [],
   );
-  const awaited = await mapAtMost(readsAtOnce, ticketIds, async (id) => {
+  const awaited = await mapConcurrently(readsAtOnce, ticketIds, async (id) => {
     const journal = await reading.journal(id);
     const published = failed(journal) ? undefined : findPublishedPull(journal.entries);
     return published?.isCurrent && !published.last.fate ? published.pull.number : undefined;
@@ -109,7 +109,7 @@ export async function readPulls(
   const wanted = new Set([...numbersInLedger, ...open.map(({ ticket }) => ticket?.parent), ...awaited]);
   for (const { number } of listed) wanted.delete(number);
   const unlistedNumbers = [...wanted].filter((number) => number !== undefined);
-  const unlistedPulls = await mapAtMost(readsAtOnce, unlistedNumbers, async (number) => {
+  const unlistedPulls = await mapConcurrently(readsAtOnce, unlistedNumbers, async (number) => {
     const pull = await pulls.get(number);
     if (!failed(pull)) return [await read(pull)];
     if (pull.kind !== 'missing') reading.reportUnreadable(pull, keyOf({ kind: 'pull', id: String(number) }));

@@ -1,5 +1,5 @@
 // Reads the snapshot for one pass. An unreadable issue or pull request is left out, and delays no other.
-import { switchesInForce } from '../../model/conductor-views.ts';
+import { effectiveConductorSettings } from '../../model/conductor-views.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import { commentLabels, workLabels } from '../../model/labels.ts';
 import { agentOf, isManual, type Settings } from '../../model/settings.ts';
@@ -31,7 +31,7 @@ export async function beginReading(
   const [journal, reopened] = await Promise.all([journalReader(project, services), project.reopen()]);
   if (failed(journal)) return journal;
   const latestSettings = failed(reopened) ? undefined : reopened.settings.conductor;
-  const settings = switchesInForce(project.settings.conductor, latestSettings);
+  const settings = effectiveConductorSettings(project.settings.conductor, latestSettings);
   const unavailable = findUnavailableJobs(project.settings);
   const [now, seed] = [new Date().toISOString(), newRandomId()];
   const snapshot: Snapshot = { now, seed, settings, runs: {}, running: [], unreadable: [], unavailable };

@@ -4,7 +4,7 @@ import { findCommitRemovedFromBase } from '../../effects/base/changes.ts';
 import { maxFeedbackPoints } from '../../effects/pull-request/feedback.ts';
 import { titleFor } from '../../effects/pull-request/titles.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { HoldLabel } from '../../model/labels.ts';
+import type { BlockingLabel } from '../../model/labels.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { Feedback, Pull, Pulls } from '../../model/ports/pulls.ts';
 import type { Published } from '../../model/published.ts';
@@ -26,7 +26,7 @@ export interface RoundRequest {
 /** Why the round does not begin. `hold` is a label that blocks it until a person acts. */
 export interface Declined {
   why: string;
-  hold?: HoldLabel;
+  hold?: BlockingLabel;
 }
 
 interface PlannerInput {
@@ -85,7 +85,7 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
   const feedback = [...comments.slice(0, maxFeedbackPoints - failures.length), ...failures];
   if (feedback.length === 0)
     return {
-      why: 'There is nothing to rework: no check has failed, and no collaborator has onPull anything new.',
+      why: 'There is nothing to rework: no check has failed, and no collaborator has said anything new.',
     };
   if (stackedOn)
     return { base: work.base, baseCommit: work.baseCommit, stackedOn, start: pull.head, feedback };

@@ -2,7 +2,7 @@
 import type { Failure } from '../../model/failure.ts';
 import type { LoopView, RankingView, RunView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { failureText, inEditorWords, suggestionsIn } from '../advice.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
@@ -21,7 +21,7 @@ const maxListed = 5;
 const whatNext = { label: 'What should I work on?', command: 'next', prompt: '' };
 const showStatus = { label: 'Show the status', command: 'status', prompt: '' };
 const followup = (verb: string, command: string, id: string) => ({
-  label: `${verb} ${tagOf(id)}`,
+  label: `${verb} ${formatId(id)}`,
   command,
   prompt: id,
 });
@@ -61,7 +61,7 @@ export function rankingReply({ ranked, skipped, hint }: RankingView): Reply {
     };
   const lines = ranked
     .slice(0, maxListed)
-    .map((ticket) => `${nameOf(ticket)} (${ticket.type}, score ${ticket.score})`);
+    .map((ticket) => `${idAndTitle(ticket)} (${ticket.type}, score ${ticket.score})`);
   return {
     blocks: [`${plural(ranked.length, 'ticket is', 'tickets are')} waiting. Best first:`, lines, ...skipNote],
     buttons,
@@ -78,7 +78,7 @@ const ticketButtons = [
 export function ticketReply(ticket: TicketView): Reply {
   const { id, escalation } = ticket;
   const lines = [
-    `${nameOf(ticket)}: ${stateText(ticket)}`,
+    `${idAndTitle(ticket)}: ${stateText(ticket)}`,
     escalation && inEditorWords(escalation.question),
     escalation && inEditorWords(escalation.why),
     adviceOf(ticket),
@@ -103,7 +103,7 @@ export function statusReply(tickets: TicketView[]): Reply {
   const [first] = active;
   if (first && active.length === 1) return ticketReply(first);
   const shown = first ? active : tickets.slice(0, maxListed);
-  const lines = shown.map((ticket) => `${nameOf(ticket)}: ${stateText(ticket)}`);
+  const lines = shown.map((ticket) => `${idAndTitle(ticket)}: ${stateText(ticket)}`);
   const heading = first ? `${plural(active.length, 'ticket')} are active:` : 'No ticket is active.';
   return {
     blocks: lines.length > 0 ? [heading, lines] : [heading],
@@ -114,7 +114,7 @@ export function statusReply(tickets: TicketView[]): Reply {
 }
 
 function loopReply({ stopped, tickets }: LoopView): Reply {
-  const lines = tickets.map((ticket) => `${nameOf(ticket)}: ${stateText(ticket)}`);
+  const lines = tickets.map((ticket) => `${idAndTitle(ticket)}: ${stateText(ticket)}`);
   const heading = `The loop has stopped. ${inEditorWords(stopped?.message ?? '')}`;
   return { blocks: lines.length > 0 ? [heading, lines] : [heading], followups: [showStatus, whatNext] };
 }

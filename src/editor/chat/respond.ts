@@ -6,7 +6,7 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import { isNoteworthy, type Progress } from '../../model/progress.ts';
 import type { Project } from '../../model/project.ts';
 import type { RunView } from '../../model/views.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { abortAfterAsking } from '../commands/advance.ts';
 import { chooseFolder, type Editor, type FolderContext } from '../commands/command.ts';
@@ -91,7 +91,7 @@ async function replyTo(request: Request, turn: ChatTurn): Promise<Result<Reply>>
     const ticket = folder.tickets.find(({ id }) => id === route.id);
     return ticket
       ? ticketReply(ticket)
-      : questionReply(`${tagOf(route.id)} is not among the active and recent tickets.`);
+      : questionReply(`${formatId(route.id)} is not among the active and recent tickets.`);
   }
   const routed = route as RoutedCommand;
   const reads = filesReadBy(routed, folder);
@@ -121,7 +121,7 @@ function runRouted(routed: RoutedCommand, turn: ChatTurn): Promise<Result<Reply>
     const onProgress = (progress: Progress) => {
       project.host.onProgress(progress);
       if (progress.kind !== 'entry' || !isNoteworthy(progress.entry) || stop.signal.aborted) return;
-      const tag = routed.command === 'loop' ? `${tagOf(progress.id)} ` : '';
+      const tag = routed.command === 'loop' ? `${formatId(progress.id)} ` : '';
       stream.progress(asText(tag + inEditorWords(progress.entry.message)));
     };
     const result = await runOnTickets(routed, turn, { ...project, host: { ...project.host, onProgress } });

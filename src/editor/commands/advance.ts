@@ -4,7 +4,7 @@ import { loopsIn } from '../../api/use-cases/status.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { ClaimPreview, RunView, TicketView } from '../../model/views.ts';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { confirm, showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
@@ -19,7 +19,7 @@ function continueWith(
 ): Command {
   return onTicket(purpose, applies, (context, { id, ticket }) =>
     offerToSaveThen(context, { tickets: [ticket] }, () =>
-      runTicket(context, `${progressVerb} ${tagOf(id)}`, (project) => command.run(project, { id })),
+      runTicket(context, `${progressVerb} ${formatId(id)}`, (project) => command.run(project, { id })),
     ),
   );
 }
@@ -45,7 +45,7 @@ export const resume = onTicketOrLoop(
 
 export const pause = onTicketOrLoop(
   onTicket('pause', appliesTo.pause, (context, { id }) =>
-    runTicket(context, `Pausing ${tagOf(id)}`, (project) => commands.pause.run(project, { id })),
+    runTicket(context, `Pausing ${formatId(id)}`, (project) => commands.pause.run(project, { id })),
   ),
   { isRunning: true },
   (context) => runTicket(context, 'Pausing the loop', (project) => commands.pause.run(project, {})),
@@ -67,14 +67,14 @@ function onTicketOrLoop(
 }
 
 export const abort = onTicket('abort', appliesTo.abort, async (context, { id }) => {
-  const run = await runTicket(context, `Aborting ${tagOf(id)}`, (project) =>
+  const run = await runTicket(context, `Aborting ${formatId(id)}`, (project) =>
     abortAfterAsking(context, project, id),
   );
   const ticket = ticketIn(run);
   if (ticket?.outcome?.kind === 'aborted' && !ticket.problem) {
     const { kind, rework, outcome } = ticket;
     const isGivenBack = kind === 'ticket' && !rework && !outcome.leavesCard;
-    const name = `${rework ? `The ${rework.kind} of ` : ''}${tagOf(id)}`;
+    const name = `${rework ? `The ${rework.kind} of ` : ''}${formatId(id)}`;
     showInStatusBar(`${name} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
   }
   return run;
@@ -104,7 +104,7 @@ type WorkToEnd = Pick<TicketView, 'id' | 'title' | 'branch' | 'url' | 'rework'>;
 
 /** Asks before unfinished work is ended. A flow or a skill has no `url`, and a conductor's job has no `branch`. */
 export function confirmEndWork(verb: 'Abort' | 'Reject', work: WorkToEnd): Promise<boolean> {
-  return confirm(`${verb} ${nameOf(work)}?`, consequences(work), verb);
+  return confirm(`${verb} ${idAndTitle(work)}?`, consequences(work), verb);
 }
 
 function consequences({ url, branch, rework }: WorkToEnd): string[] {

@@ -3,7 +3,7 @@ import * as vscode from 'vscode';
 import { commands } from '../../api/commands.ts';
 import { failed, failure } from '../../model/failure.ts';
 import type { EscalationView, TicketView } from '../../model/views.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { noteUseOf, type NoteUse } from '../answer-notes.ts';
 import { showFailure } from '../messages.ts';
@@ -26,7 +26,7 @@ export const answer = onTicket('answer', appliesTo.answer, async (context, { id,
   };
   const notOpenFailure = failure(
     'usage',
-    `That question on ${tagOf(id)} is not open.`,
+    `That question on ${formatId(id)} is not open.`,
     'The Tickets view shows where it stands.',
   );
   if (!ticket?.escalation || !isStillOpen()) return notOpenFailure;
@@ -40,7 +40,7 @@ export const answer = onTicket('answer', appliesTo.answer, async (context, { id,
     return failure('usage', 'That answer needs a note.', `${noteUse.purpose}.`);
   const send = async () =>
     isStillOpen()
-      ? runTicket(context, `Answering ${tagOf(id)}`, (project) =>
+      ? runTicket(context, `Answering ${formatId(id)}`, (project) =>
           commands.answer.run(project, { id, option, note: note || undefined }),
         )
       : notOpenFailure;
@@ -64,7 +64,7 @@ async function pickOption(
     description: option.recommended ? 'recommended' : undefined,
     id: option.id,
   }));
-  const title = sanitizeLine(`${tagOf(id)}: ${inEditorWords(question)}`);
+  const title = sanitizeLine(`${formatId(id)}: ${inEditorWords(question)}`);
   return (
     await vscode.window.showQuickPick(items, { title, placeHolder: 'Your answer', ignoreFocusOut: true })
   )?.id;
@@ -76,7 +76,7 @@ async function askNote(
 ): Promise<string | undefined> {
   const whatIsUnclear = escalation?.reason === 'unclear' ? escalation.why : '';
   return vscode.window.showInputBox({
-    title: sanitizeLine(`${tagOf(id)}: ${purpose}`),
+    title: sanitizeLine(`${formatId(id)}: ${purpose}`),
     prompt: sanitizeLine(
       `${whatIsUnclear} ${isRequired ? 'The agent gets your words as they are.' : 'It may be empty.'}`,
       600,

@@ -9,7 +9,7 @@ import type { Project } from '../../model/project.ts';
 import { localSource } from '../../model/ticket.ts';
 import type { BoardView } from '../../model/views.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { confirm } from '../messages.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import type { Folder } from '../workspace/folder.ts';
@@ -62,7 +62,7 @@ export const loopCards = onSelection(async (editor, { folder, ids }, { options }
   if (notInTodo !== undefined)
     return failure(
       'usage',
-      `${tagOf(notInTodo)} is not in the to-do list.`,
+      `${formatId(notInTodo)} is not in the to-do list.`,
       'Move it there, or leave it out.',
     );
   const pick = waiting.filter((id) => ids.includes(id));
@@ -120,7 +120,7 @@ async function pickList({ lists }: BoardView, ids: string[]): Promise<string | u
 }
 
 function describeTickets(ids: string[]): string {
-  return ids.length === 1 ? sanitizeLine(tagOf(ids[0] ?? '')) : plural(ids.length, 'ticket');
+  return ids.length === 1 ? sanitizeLine(formatId(ids[0] ?? '')) : plural(ids.length, 'ticket');
 }
 
 async function move(
@@ -171,10 +171,10 @@ export const importBoard: Command = async ({ workspace, tasks, reports, boards }
     '',
     ...written.map(
       (ticket) =>
-        `+ ${oneLine(nameOf(ticket))}${ticket.cardNumber ? ` (was ${ticket.cardNumber}, a number that is already taken)` : ''}`,
+        `+ ${oneLine(idAndTitle(ticket))}${ticket.cardNumber ? ` (was ${ticket.cardNumber}, a number that is already taken)` : ''}`,
     ),
-    ...kept.map((ticket) => `= ${oneLine(nameOf(ticket))}: its file was there, and is left as it is`),
-    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${ticket.reason}`),
+    ...kept.map((ticket) => `= ${oneLine(idAndTitle(ticket))}: its file was there, and is left as it is`),
+    ...skipped.map((ticket) => `- ${oneLine(idAndTitle(ticket))}: ${ticket.reason}`),
   ]);
   void boards.refresh();
   return imported;

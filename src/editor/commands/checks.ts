@@ -7,7 +7,7 @@ import { proofText } from '../../api/views/proof-text.ts';
 import { cancelled, failed } from '../../model/failure.ts';
 import type { RankedView } from '../../model/views.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { nameOf } from '../../support/ticket-wording.ts';
+import { idAndTitle } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { chooseButton, showMessage } from '../messages.ts';
 import { toProblems } from '../views/problems.ts';
@@ -49,7 +49,7 @@ export const dryRun = inFolder(async ({ folder, tasks, reports }) => {
     '',
     ...ranked.flatMap(rankedLines),
     ...(skipped.length > 0 ? ['', 'Skipped:'] : []),
-    ...skipped.map((ticket) => `- ${oneLine(nameOf(ticket))}: ${inEditorWords(ticket.reason)}`),
+    ...skipped.map((ticket) => `- ${oneLine(idAndTitle(ticket))}: ${inEditorWords(ticket.reason)}`),
   ]);
   return ranking;
 });
@@ -57,7 +57,7 @@ export const dryRun = inFolder(async ({ folder, tasks, reports }) => {
 function rankedLines(ticket: RankedView, index: number): string[] {
   const parts = Object.entries(ticket.parts).map(([part, points]) => `${part} ${points}`);
   return [
-    `${index + 1}. ${oneLine(nameOf(ticket))}`,
+    `${index + 1}. ${oneLine(idAndTitle(ticket))}`,
     `    ${ticket.type}; score ${ticket.score} (${parts.join(', ')})`,
   ];
 }

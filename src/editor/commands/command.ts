@@ -4,7 +4,7 @@ import * as vscode from 'vscode';
 import type * as z from 'zod';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { TicketView } from '../../model/views.ts';
-import { nameOf } from '../../support/ticket-wording.ts';
+import { idAndTitle } from '../../support/ticket-wording.ts';
 import type { Hosts } from '../hosts.ts';
 import type { Log } from '../log.ts';
 import type { Panel } from '../panel/panel.ts';
@@ -157,7 +157,7 @@ async function pickTicket(
   purpose: string,
 ): Promise<WorkspaceTicket | undefined> {
   const items = candidates.map((found) => ({
-    label: sanitizeLine(nameOf(found.ticket)),
+    label: sanitizeLine(idAndTitle(found.ticket)),
     iconPath: new vscode.ThemeIcon(iconOf(found.ticket)),
     description: stateText(found.ticket),
     detail: workspace.projects.length > 1 ? sanitizeLine(found.folder.name) : undefined,

@@ -6,7 +6,7 @@ import { readPulls } from '../../api/queries.ts';
 import type { PassView } from '../../model/conductor-views.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { plural } from '../../support/text.ts';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { decisionLines, hasForge, previewLines, problemTexts, pullsToRework } from '../conductor-wording.ts';
 import type { Log } from '../log.ts';
@@ -132,11 +132,11 @@ export const rework: Command = async (editor, args) => {
   const { folder, id, ticket } = chosen;
   const context = { ...editor, folder, args };
   const run = await offerToSaveThen(context, { tickets: [ticket] }, () =>
-    runTicket(context, `Reworking ${tagOf(id)}`, (project) => commands.rework.run(project, { id })),
+    runTicket(context, `Reworking ${formatId(id)}`, (project) => commands.rework.run(project, { id })),
   );
   const reworked = ticketIn(run);
   if (reworked?.condition !== 'ended') return run;
-  showInStatusBar(`${tagOf(id)}: ${stateText(reworked)}`);
+  showInStatusBar(`${formatId(id)}: ${stateText(reworked)}`);
   // Refresh the Pull requests view, which would still ask for the changes. If that fails, the view shows its age.
   if (folder.conductor.pass) void (await previewPass(context));
   return run;
@@ -151,7 +151,7 @@ async function chooseToRework(
     listReworkCandidates(folder).map(({ id, title, pull }) => ({
       folder,
       id,
-      label: sanitizeLine(nameOf({ id, title })),
+      label: sanitizeLine(idAndTitle({ id, title })),
       description: pull,
       detail: workspace.projects.length > 1 ? sanitizeLine(folder.name) : undefined,
     })),

@@ -1,14 +1,14 @@
 // The commands that open something that belongs to a ticket: its page, pull request, worktree, files or artifacts.
 import path from 'node:path';
 import * as vscode from 'vscode';
-import { fileIn, findFile, readTicketChange } from '../../api/use-cases/changes.ts';
+import { findFileInside, findFile, readTicketChange } from '../../api/use-cases/changes.ts';
 import type { TicketAction } from '../../api/views/panel-messages.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
 import { diskFailure, exists } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { showInStatusBar } from '../messages.ts';
 import { columnBesidePanel, openAddress, openAsText, loadWithoutCommandLinks } from '../open-safely.ts';
 import { sanitizeLine } from '../sanitize.ts';
@@ -35,7 +35,7 @@ function openCommand(
     const location = ticket && appliesTo[action](ticket) && find(ticket);
     return location
       ? open(location, id)
-      : failure('usage', `${tagOf(id)} has no ${noun}.`, 'The Tickets view shows where it stands.');
+      : failure('usage', `${formatId(id)} has no ${noun}.`, 'The Tickets view shows where it stands.');
   });
 }
 
@@ -72,7 +72,7 @@ export const openTerminal = openCommand('openWorktree', 'worktree', (view) => vi
 async function openShellIn(cwd: string, id: string): Promise<Result> {
   if (!(await exists(cwd)))
     return failure('missing', `${cwd} is not there.`, 'Run `tflo resume` to make it again.');
-  vscode.window.createTerminal({ name: `tflo ${tagOf(id)}`, cwd }).show();
+  vscode.window.createTerminal({ name: `tflo ${formatId(id)}`, cwd }).show();
   return undefined;
 }
 
@@ -122,14 +122,19 @@ export const openDiff = onFile(async (project, id, file) => {
   const { base, commit, worktree, files } = found;
   const changed = files.find((each) => each.path === file);
   if (!changed)
-    return failure('missing', `${tagOf(id)} does not change "${oneLine(file)}".`, 'Open its changed files.');
+    return failure(
+      'missing',
+      `${formatId(id)} does not change "${oneLine(file)}".`,
+      'Open its changed files.',
+    );
   const { change, previousPath = file, isBinary } = changed;
   if (isBinary) {
     showInStatusBar(`${file} is binary, so it has no lines to compare. It was ${change}.`);
     return undefined;
   }
   // A symbolic link is shown as git stores it, not as the file that it points to.
-  const onDisk = worktree === undefined || change === 'deleted' ? undefined : await fileIn(worktree, file);
+  const onDisk =
+    worktree === undefined || change === 'deleted' ? undefined : await findFileInside(worktree, file);
   const before = commitUri(project.folder, change === 'added' ? undefined : base, previousPath);
   const after =
     typeof onDisk === 'string'
@@ -137,7 +142,7 @@ export const openDiff = onFile(async (project, id, file) => {
       : commitUri(project.folder, change === 'deleted' ? undefined : commit, file);
   await Promise.all([before, after].map(loadWithoutPreview));
   const names = new Set([previousPath, file].map((each) => path.posix.basename(each)));
-  const title = sanitizeLine(`${[...names].join(' → ')} (${tagOf(id)}, ${change})`);
+  const title = sanitizeLine(`${[...names].join(' → ')} (${formatId(id)}, ${change})`);
   await vscode.commands.executeCommand('vscode.diff', before, after, title);
   return undefined;
 });
@@ -156,7 +161,7 @@ export const openArtifact = onTicket(
   async ({ args }, { id, ticket }) => {
     const names = ticket ? artifactsOf(ticket) : [];
     const missing = (what: string) =>
-      failure('usage', `${tagOf(id)} has no ${what}.`, 'The Tickets view shows what each step made.');
+      failure('usage', `${formatId(id)} has no ${what}.`, 'The Tickets view shows what each step made.');
     if (!ticket || names.length === 0) return missing('artifact');
     const name = textOption(args, 'name') ?? (await pickName(names, 'Which artifact?'));
     if (name === undefined) return undefined;

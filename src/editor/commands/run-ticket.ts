@@ -9,7 +9,7 @@ import type { LoopView, RunView, TicketView } from '../../model/views.ts';
 import { readIfExists } from '../../support/files.ts';
 import { unescaped } from '../../support/markdown.ts';
 import { plural } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { chooseButton, runCommand, showFailure, showMessage, type Buttons } from '../messages.ts';
 import { isActive } from '../ticket-actions.ts';
@@ -116,7 +116,7 @@ function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Targ
   const button = (command: string) => () => runCommand(command, target);
   if (problem)
     return showFailure(
-      { ...problem, cause: `${tagOf(id)}: ${problem.cause}` },
+      { ...problem, cause: `${formatId(id)}: ${problem.cause}` },
       { Resume: button('resume') },
       target.folder,
     );
@@ -124,15 +124,15 @@ function announceTicketEnd(ticket: TicketView, gateFailed: boolean, target: Targ
     if (ticket.gateRuns.at(-1)?.pass && ticket.phase === 'verifying')
       return showMessage(
         'Warning',
-        `${tagOf(id)} has changed since it was proven, so nothing was published.`,
+        `${formatId(id)} has changed since it was proven, so nothing was published.`,
         { 'Verify and Publish': button('resume') },
       );
     const findings = ticket.gateRuns.at(-1)?.findings.join(' ') ?? '';
-    return showMessage('Warning', `${tagOf(id)} did not pass the gate. ${inEditorWords(findings)}`, {
+    return showMessage('Warning', `${formatId(id)} did not pass the gate. ${inEditorWords(findings)}`, {
       Details: button('status'),
     });
   }
-  const advice = `${tagOf(id)}: ${adviceOf(ticket) ?? ''}`;
+  const advice = `${formatId(id)}: ${adviceOf(ticket) ?? ''}`;
   if (condition === 'by-hand')
     showMessage('Information', advice, { 'Open Worktree': button('openWorktree') });
   if (outcome?.kind === 'given-back')

@@ -8,7 +8,7 @@ import { settingsFile } from '../../model/project.ts';
 import type { TicketView } from '../../model/views.ts';
 import { exists } from '../../support/files.ts';
 import { compareText } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { localDay, localTime } from '../../support/time.ts';
 import { inEditorWords } from '../advice.ts';
 import { isActive } from '../ticket-actions.ts';
@@ -43,7 +43,7 @@ export const showLog: Command = async ({ workspace, reports }, args) => {
   if (entries.length === 0)
     return failure(
       'usage',
-      `tflo has not worked on ${tagOf(id)} here.`,
+      `tflo has not worked on ${formatId(id)} here.`,
       'The Tickets view lists its tickets.',
     );
   const lines = entries

@@ -5,7 +5,7 @@ import { loadInputRules } from '../../api/queries.ts';
 import { failed } from '../../model/failure.ts';
 import { ticketTypes, type TicketType } from '../../model/ticket.ts';
 import type { ClaimPreview } from '../../model/views.ts';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { confirm, runCommand, showMessage } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { typeIcons } from '../views/board-rows.ts';
@@ -18,7 +18,7 @@ function claimWith(command: typeof commands.start | typeof commands.triage): Com
     const input = readInput<{ type?: TicketType }>(command, args);
     if (failed(input)) return input;
     const escalatedBefore = folder.tickets.filter(appliesTo.answer).map(({ id }) => id);
-    const title = args.id === undefined ? 'Choosing a ticket' : `Claiming ${tagOf(args.id)}`;
+    const title = args.id === undefined ? 'Choosing a ticket' : `Claiming ${formatId(args.id)}`;
     const run = await offerToSaveThen(context, { board: true }, () =>
       runTicket(context, title, (project) =>
         command.run(project, { ...input, pick: args.id }, { confirm: confirmClaim }),
@@ -27,7 +27,7 @@ function claimWith(command: typeof commands.start | typeof commands.triage): Com
     const ticket = ticketIn(run);
     // views/notifications.ts announces a new question. Only an old one needs a reminder here.
     if (ticket && appliesTo.answer(ticket) && escalatedBefore.includes(ticket.id)) {
-      showMessage('Warning', `Nothing new is claimed while ${tagOf(ticket.id)} waits for an answer.`);
+      showMessage('Warning', `Nothing new is claimed while ${formatId(ticket.id)} waits for an answer.`);
       await panel.show({ folder: folder.path, id: ticket.id });
     }
     return run;
@@ -66,7 +66,7 @@ export const backfill = inFolder(async (context) => {
   );
   const adopted = ticketIn(run);
   if (adopted?.nextCommand === 'verify')
-    showMessage('Information', `${tagOf(adopted.id)} has your work, on the branch ${adopted.branch}.`, {
+    showMessage('Information', `${formatId(adopted.id)} has your work, on the branch ${adopted.branch}.`, {
       Verify: () => runCommand('verify', { folder: folder.path, id: adopted.id }),
     });
   return run;
@@ -74,7 +74,7 @@ export const backfill = inFolder(async (context) => {
 
 function confirmClaim(preview: ClaimPreview): Promise<boolean> {
   const details = [`Type: ${preview.type}`, `Branch: ${preview.branch}, from ${preview.base}`];
-  return confirm(`Claim ${nameOf(preview)}?`, details, 'Claim');
+  return confirm(`Claim ${idAndTitle(preview)}?`, details, 'Claim');
 }
 
 const typeDescriptions: Record<TicketType, string> = {

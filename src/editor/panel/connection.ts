@@ -12,7 +12,7 @@ import {
   type TicketTarget,
   type ToPanel,
 } from '../../api/views/panel-messages.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import type { Log } from '../log.ts';
 import { runCommand, showFailure } from '../messages.ts';
 import { openAddress } from '../open-safely.ts';
@@ -144,7 +144,8 @@ export class Connection {
   async #sendMenuAndPage(): Promise<void> {
     if (!this.workspace.isLoaded || this.#isClosed) return;
     const target = (this.#target ??= this.workspace.tickets[0]?.target);
-    const name = target && ('id' in target ? tagOf(target.id) : 'page' in target ? 'overview' : 'channels');
+    const name =
+      target && ('id' in target ? formatId(target.id) : 'page' in target ? 'overview' : 'channels');
     this.view.title = sanitizeLine(`tflo ${name ?? ''}`);
     this.#postIfChanged('menu', { type: 'menu', menu: this.#pages.menu(), target });
     const page = await this.#pages.messageFor(target);

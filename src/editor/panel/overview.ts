@@ -3,7 +3,7 @@ import type { Ending, History, Summary, UnfinishedStatus } from '../../api/use-c
 import type { OverviewRow, PanelOverview, Share } from '../../api/views/panel-messages.ts';
 import { formatDollars } from '../../model/budget.ts';
 import { oneLine, plural } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import type { Folder } from '../workspace/folder.ts';
 
 const endings: Record<Ending, Omit<Share, 'count'>> = {
@@ -106,7 +106,7 @@ function rowOf(ticket: Summary, isRecent: boolean): OverviewRow {
     id,
     isRecent,
     attempts,
-    tag: tagOf(id),
+    tag: formatId(id),
     title: oneLine(title, 120),
     outcome: outcomeStyles[ending].label,
     time: { value: ms, text: roughDuration(ms), isFloor: false },

@@ -12,7 +12,7 @@ import { channels, type Channel, type Message } from '../../model/channels.ts';
 import { failed } from '../../model/failure.ts';
 import { redact } from '../../support/secrets.ts';
 import { oneLine, plain } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { failureText, inEditorWords } from '../advice.ts';
 import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
 import { safeAddress } from '../sanitize.ts';
@@ -40,7 +40,7 @@ export class Pages {
     const { tickets, projects } = this.workspace;
     return {
       tickets: tickets.map(({ folder, ticket, target }) => {
-        const name = oneLine(`${projects.length > 1 ? `${folder.name}: ` : ''}${tagOf(ticket.id)}`);
+        const name = oneLine(`${projects.length > 1 ? `${folder.name}: ` : ''}${formatId(ticket.id)}`);
         // The state comes before the title, which a narrow list cuts off.
         const label = `${name} · ${stateText(ticket)} · ${oneLine(ticket.title, 50)}`;
         return { target, name, label, isAsking: appliesTo.answer(ticket) };
@@ -77,7 +77,7 @@ export class Pages {
   }
 
   async #ticketPage(target: TicketTarget): Promise<ToPanel> {
-    const title = `${oneLine(tagOf(target.id))} cannot be shown`;
+    const title = `${oneLine(formatId(target.id))} cannot be shown`;
     const found = this.workspace.find(target);
     if (!found?.folder.project)
       return problemPage(title, "It is not among this window's active or recent tickets.");

@@ -14,7 +14,7 @@ import type { EscalationView, StepView, TicketView, TransitionView } from '../..
 import { unescaped } from '../../support/markdown.ts';
 import { redact } from '../../support/secrets.ts';
 import { clip, oneLine, plain, plural, shortId } from '../../support/text.ts';
-import { branchOf, tagOf, typeOf } from '../../support/ticket-wording.ts';
+import { shownBranch, formatId, shownType } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { noteUseOf } from '../answer-notes.ts';
 import { actionsFor, artifactName, artifactsOf, questionKey } from '../ticket-actions.ts';
@@ -29,10 +29,10 @@ export function panelTicket(
   const advice = adviceOf(ticket);
   return {
     target: { folder, id },
-    tag: tagOf(id),
+    tag: formatId(id),
     title: oneLine(ticket.title, 300),
-    type: typeOf(ticket),
-    branch: branchOf(ticket),
+    type: shownType(ticket),
+    branch: shownBranch(ticket),
     base,
     state: stateText(ticket),
     advice: advice && clip(plain(advice), 4000),

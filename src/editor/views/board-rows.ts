@@ -1,9 +1,9 @@
 // Builds the rows of the Board view, and the notes above them. In command ids and board data, "card" means a ticket.
 import { failed, hasTag, type Failure, type Result } from '../../model/failure.ts';
 import type { TicketType } from '../../model/ticket.ts';
-import type { BoardView, CardView, TicketView } from '../../model/views.ts';
+import type { BoardView, BoardTicketView, TicketView } from '../../model/views.ts';
 import { plural } from '../../support/text.ts';
-import { nameOf } from '../../support/ticket-wording.ts';
+import { idAndTitle } from '../../support/ticket-wording.ts';
 import { failureText, inEditorWords } from '../advice.ts';
 import { isActive } from '../ticket-actions.ts';
 import { stateText, timeText } from '../wording.ts';
@@ -95,16 +95,19 @@ export function boardRows(
   return [...lists, ...unreadable];
 }
 
-function boardTicketRow(boardTicket: CardView, activeTicket: TicketView | undefined): Omit<Row, 'key'> {
+function boardTicketRow(
+  boardTicket: BoardTicketView,
+  activeTicket: TicketView | undefined,
+): Omit<Row, 'key'> {
   const { rank, skipReason, type, labels } = boardTicket;
   const state = activeTicket ? stateText(activeTicket) : skipReason && 'skipped';
   const otherLabels = labels.filter((label) => label.toLowerCase() !== type);
   return {
     // The rank comes first, because a long title hides the description.
-    label: `${rank && !activeTicket ? `${rank.place}. ` : ''}${nameOf(boardTicket)}`,
+    label: `${rank && !activeTicket ? `${rank.place}. ` : ''}${idAndTitle(boardTicket)}`,
     description: [state, type, ...otherLabels].filter(Boolean).join(' · '),
     tooltip: [
-      nameOf(boardTicket),
+      idAndTitle(boardTicket),
       `Type: ${type}`,
       labels.length > 0 && `Labels: ${labels.join(', ')}`,
       rank && `Rank ${rank.place}, with a score of ${rank.score}:`,

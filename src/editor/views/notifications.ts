@@ -4,7 +4,7 @@ import type * as vscode from 'vscode';
 import { channels } from '../../model/channels.ts';
 import type { EscalationView } from '../../model/views.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { runCommand, showMessage, type Buttons } from '../messages.ts';
 import type { RunningTickets } from '../tasks.ts';
@@ -55,7 +55,7 @@ function questionNotice({ ticket, target }: WorkspaceTicket): Announcement | und
   if (option)
     buttons[reason === 'unclear' ? 'Explain' : toTitleCase(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
-  const text = `${tagOf(ticket.id)} needs ${inEditorWords(describeNeed(escalation, option?.label))}`;
+  const text = `${formatId(ticket.id)} needs ${inEditorWords(describeNeed(escalation, option?.label))}`;
   return { key, show: () => showMessage('Warning', text, { ...buttons, Details: showDetails }) };
 }
 
@@ -77,10 +77,10 @@ function deliveryNotice({ ticket, target }: WorkspaceTicket): Announcement | und
   buttons.Details = () => runCommand('status', target);
   const [key, text] =
     outcome.kind === 'branch'
-      ? [branch, `${tagOf(id)} is proven, on the branch ${branch}. Nothing was pushed.`]
+      ? [branch, `${formatId(id)} is proven, on the branch ${branch}. Nothing was pushed.`]
       : [
           outcome.url,
-          `Opened ${stateText(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${tagOf(id)}: ${title}`,
+          `Opened ${stateText(ticket)} for ${kind === 'ticket' ? 'ticket ' : ''}${formatId(id)}: ${title}`,
         ];
   return { key, isHistory: true, show: () => showMessage('Information', text, buttons) };
 }
@@ -100,7 +100,7 @@ function interruptionNotice(
     Resume: () => runCommand('resume', target),
     Details: () => runCommand('status', target),
   };
-  const text = `${tagOf(ticket.id)} was interrupted in its ${ticket.phase} phase: ${ticket.title}`;
+  const text = `${formatId(ticket.id)} was interrupted in its ${ticket.phase} phase: ${ticket.title}`;
   return { key: 'interrupted', show: () => showMessage('Information', text, buttons) };
 }
 

@@ -3,8 +3,8 @@ import { stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { FindingView } from '../../api/use-cases/findings.ts';
-import { worktreeTop } from '../../api/views/ticket-status.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { worktreeRootOf } from '../../api/views/ticket-status.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import { sanitizeLine } from '../sanitize.ts';
 import type { Workspace, WorkspaceTicket } from '../workspace/workspace.ts';
@@ -49,8 +49,8 @@ export function showProblems(workspace: Workspace, proveFindings: ProveFindings)
 function problemsOf({ folder, ticket }: WorkspaceTicket): Problem[] {
   const { project, gateReports } = folder;
   const report = gateReports.of(ticket, ticket.gateRuns.at(-1));
-  const root = project && worktreeTop(project, ticket);
-  return root && report ? toProblems(root, report.proof, `tflo ${tagOf(ticket.id)}`, report.findings) : [];
+  const root = project && worktreeRootOf(project, ticket);
+  return root && report ? toProblems(root, report.proof, `tflo ${formatId(ticket.id)}`, report.findings) : [];
 }
 
 function diagnosticOf({ rule, blocking, message, line, source }: Problem): vscode.Diagnostic {

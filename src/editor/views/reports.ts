@@ -56,7 +56,7 @@ export function provideCommitFiles(workspace: Workspace): vscode.Disposable {
     if (!workspace.isLoaded) await workspace.refresh();
     const project = workspace.projects.find((each) => each.path === folder)?.project;
     if (!project) return 'The project that this file is from is not open.\n';
-    const { textAt } = await import('../../api/use-cases/changes.ts');
+    const { textAtCommit: textAt } = await import('../../api/use-cases/changes.ts');
     const text = await textAt(project, commit, path.slice(1));
     return failed(text) ? `${failureText(text)}\n` : (text ?? 'This is binary, over 5 MB, or a submodule.\n');
   }

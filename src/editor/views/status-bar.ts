@@ -1,7 +1,7 @@
 // The two status bar items: one for the tickets and one for the conductor.
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { nameOf, tagOf } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
 import { describeSettings, oldSettingsNote, stateSentences, stateWords } from '../conductor-wording.ts';
 import { sanitizeLine, sanitizeLines } from '../sanitize.ts';
 import { appliesTo, isActive } from '../ticket-actions.ts';
@@ -26,8 +26,8 @@ export function createStatusBar(workspace: Workspace): vscode.Disposable {
       ? 'tflo idle'
       : active.length > 1
         ? countsText
-        : `${tagOf(mostUrgent.id)} ${stateText(mostUrgent)}`;
-    const lines = active.map((ticket) => `${sanitizeLine(nameOf(ticket), 80)}: ${stateText(ticket)}`);
+        : `${formatId(mostUrgent.id)} ${stateText(mostUrgent)}`;
+    const lines = active.map((ticket) => `${sanitizeLine(idAndTitle(ticket), 80)}: ${stateText(ticket)}`);
 
     item.text = `$(${mostUrgent ? iconOf(mostUrgent) : 'checklist'}) ${sanitizeLine(words)}`;
     item.accessibilityInformation = { label: `tflo: ${sanitizeLine(words)}`, role: 'button' };

@@ -7,7 +7,7 @@ import { isDelivered } from '../../model/run.ts';
 import { addUsage } from '../../model/usage.ts';
 import type { StepView, TicketView } from '../../model/views.ts';
 import { shortId } from '../../support/text.ts';
-import { branchOf, nameOf, typeOf } from '../../support/ticket-wording.ts';
+import { shownBranch, idAndTitle, shownType } from '../../support/ticket-wording.ts';
 import { inEditorWords } from '../advice.ts';
 import { actionsFor, appliesTo, artifactName, isActive, pullOf } from '../ticket-actions.ts';
 import { adviceOf, iconOf, phasesOf, pullNameOf, spentText, stateText, type PhaseView } from '../wording.ts';
@@ -33,12 +33,12 @@ export function ticketRow(
   return {
     key,
     target,
-    label: nameOf(ticket),
+    label: idAndTitle(ticket),
     description: stateText(ticket),
     tooltip: [
-      nameOf(ticket),
-      `${typeOf(ticket)}; ${stateText(ticket)}`,
-      ticket.kind !== 'dispatch' && `Branch: ${branchOf(ticket)}`,
+      idAndTitle(ticket),
+      `${shownType(ticket)}; ${stateText(ticket)}`,
+      ticket.kind !== 'dispatch' && `Branch: ${shownBranch(ticket)}`,
       spent !== '' && `Spent: ${spent}`,
       adviceOf(ticket),
     ],

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import * as vscode from 'vscode';
-import { worktreeTop } from '../../api/views/ticket-status.ts';
+import { worktreeRootOf } from '../../api/views/ticket-status.ts';
 import type { TicketView } from '../../model/views.ts';
 import { ifExists, isInside, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { tryParseJson } from '../../support/json.ts';
@@ -121,7 +121,7 @@ export function editablePaths(folder: Folder, tickets: readonly TicketView[], wi
     path.join(folder.path, 'tflo.json'),
     withBoard && hasLocalBoard && path.join(folder.path, 'tickets'),
     ...tickets.flatMap((ticket) => [
-      project && worktreeTop(project, ticket),
+      project && worktreeRootOf(project, ticket),
       ticket.folder,
       ticket.url?.startsWith('file:') && fileURLToPath(ticket.url),
     ]),

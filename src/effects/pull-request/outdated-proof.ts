@@ -34,7 +34,7 @@ export function bodyForHead({ body, head }: Pick<Pull, 'body' | 'head'>): string
 }
 
 /** Adds or removes the warning. It writes nothing if the description is already right. */
-export function updateNotice(pulls: Pulls, number: number): Promise<Result> {
+export function updateOutdatedProofWarning(pulls: Pulls, number: number): Promise<Result> {
   return pulls.edit(number, (pull) => ({
     title: pull.title,
     body: pull.state === 'open' ? bodyForHead(pull) : pull.body,

@@ -1,7 +1,7 @@
 // Posts the result of a comment job: a triage, notes, a split into parts, a review or a security review.
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import { passedMarker } from '../../model/ports/pulls.ts';
+import { passedReviewKeyPrefix } from '../../model/ports/pulls.ts';
 import { isSerious, type Review } from '../../model/proof.ts';
 import type { Posted, Subject } from '../../model/state.ts';
 import { enrichmentMarker, type TicketSummary } from '../../model/ticket.ts';
@@ -10,7 +10,7 @@ import { enricher, planner, pullReviewer, security, triager } from '../../playbo
 import type { CommonAnswer, Role } from '../../playbooks/roles/role.ts';
 import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
-import { tagOf } from '../../support/ticket-wording.ts';
+import { formatId } from '../../support/ticket-wording.ts';
 import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
 import { readRoleAnswer } from '../stored-artifacts.ts';
 import { commentOn, requirePulls } from './subjects.ts';
@@ -43,7 +43,7 @@ const postTriage = poster(triager, async ({ services, artifacts }, subject, answ
   const duplicates = answer.duplicates
     .map(({ id, why }) => ({ id: String(id).replace('#', ''), why }))
     .filter(({ id }) => openIssueIds.includes(id));
-  const lines = duplicates.map(({ id, why }) => `Issue ${tagOf(id)}: ${inline(why, 300)}`);
+  const lines = duplicates.map(({ id, why }) => `Issue ${formatId(id)}: ${inline(why, 300)}`);
   const heading = `**tflo:** triaged as ${type}, ${complexity}.`;
   const text = blocks(heading, prose(summary), headedList('Likely duplicates', lines));
   return (await commentOn(services, subject, 'triage', text)) ?? { type, size: complexity };
@@ -82,8 +82,8 @@ const postSplit = poster(planner, async ({ services, state }, subject, { summary
     });
     if (failed(part)) return part;
     created.push({ id: part.id, key: part.key, size: complexity });
-    const after = blockedBy.map(({ id }) => tagOf(id)).join(', ');
-    lines.push(`Issue ${tagOf(part.id)}: ${inline(title, 200)}${after && ` (after ${after})`}`);
+    const after = blockedBy.map(({ id }) => formatId(id)).join(', ');
+    lines.push(`Issue ${formatId(part.id)}: ${inline(title, 200)}${after && ` (after ${after})`}`);
   }
   const heading = created.length > 0 ? 'split into parts.' : 'this needs no splitting.';
   const text = blocks(`**tflo:** ${heading}`, prose(summary), bullets(lines));
@@ -119,7 +119,7 @@ const postReview = poster(pullReviewer, async ({ services, state }, { key, head 
   const verdict = isRefusal ? 'asks for changes' : 'found nothing that must change';
   const heading = `**tflo's reviewer, a model, ${verdict}.**`;
   const body = blocks(heading, prose(answer.summary), bullets(withoutLine));
-  const marker = `${isRefusal ? 'refused-' : passedMarker}${state.work.marker}`;
+  const marker = `${isRefusal ? 'refused-' : passedReviewKeyPrefix}${state.work.marker}`;
   return (await pulls.review(Number(key), { marker, commit: head, body, comments })) ?? { isRefusal };
 });
 

@@ -5,7 +5,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { FileAt, Repository } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
-import { credentialsIn, withoutCredentials, type Credential } from '../../support/credentials/scan.ts';
+import { findCredentials, withoutCredentials, type Credential } from '../../support/credentials/scan.ts';
 import { plural, shortId } from '../../support/text.ts';
 import type { Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
@@ -47,11 +47,11 @@ async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result
   if (failed(inFiles)) return inFiles;
   let found: FoundCredential[] = [
     ...commits.flatMap(({ commit: id, message }) =>
-      credentialsIn(message).map((credential) => ({ commit: id, ...credential })),
+      findCredentials(message).map((credential) => ({ commit: id, ...credential })),
     ),
     ...inFiles,
     ...files.flatMap((file) =>
-      credentialsIn(file.path).map(({ kind, pieces }) => ({
+      findCredentials(file.path).map(({ kind, pieces }) => ({
         ...file,
         pieces,
         kind: `a file name with ${kind}`,
@@ -137,10 +137,10 @@ function scannerFor(file: FileAt, found: FoundCredential[]) {
     if (isBinary) {
       // UTF-16 has a zero byte beside each ASCII character.
       const utf16Text = text.match(/(?:[ -~\r\n]\0){6,}[ -~]?/g)?.join('\n') ?? '';
-      const inBytes = credentialsIn(`${text}\n${utf16Text.replaceAll('\0', '')}`, { isSample: true });
+      const inBytes = findCredentials(`${text}\n${utf16Text.replaceAll('\0', '')}`, { isSample: true });
       for (const { kind, pieces } of inBytes) found.push({ ...file, kind, pieces });
     } else {
-      const matches = credentialsIn(text, { isSample }).filter(({ index }) => index < end);
+      const matches = findCredentials(text, { isSample }).filter(({ index }) => index < end);
       if (matches.length === 0 && end === text.length) return;
       const lineAt = lineFinder(text);
       for (const { kind, pieces, index } of matches)

@@ -1,5 +1,5 @@
 // Builds the failures that tell the user why an agent's run went wrong, and how to fix it.
-import { knownAgents, type KnownKind } from '../../model/agents.ts';
+import { knownAgents, type KnownAgentKind } from '../../model/agents.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
 import { cancelled, failure, type Failure } from '../../model/failure.ts';
 import type { AgentTask } from '../../model/ports/agent.ts';
@@ -17,7 +17,7 @@ export interface AgentProfile {
   loginFix: string;
 }
 
-export function profileOf(kind: KnownKind): AgentProfile {
+export function profileOf(kind: KnownAgentKind): AgentProfile {
   const { name, npmPackage, login, keys } = knownAgents[kind];
   const [key, ...others] = Object.keys(keys);
   const setKey = others.length > 0 ? 'set a valid key for its provider' : `set ${key} to a valid key`;

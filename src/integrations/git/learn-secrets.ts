@@ -10,7 +10,7 @@ import { fingerprintOf } from '../../support/credentials/fingerprints.ts';
 import { registerBrowserKey } from '../../support/credentials/scan.ts';
 import { listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
-import { isOwnToken, registerFingerprint, registerValue, setPublished } from '../../support/secrets.ts';
+import { isOwnToken, registerFingerprint, registerOtherSecret, setPublished } from '../../support/secrets.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
 import { findTexts } from './contents.ts';
@@ -42,7 +42,7 @@ const parsedFiles = new Map<string, { sizeAndTime: string; found: FoundSecrets }
 /** `copied` is what `copy` matches in the checkout. Call this before a worktree's copies are overwritten. */
 export async function learnSecrets(context: GitContext, copied: readonly string[]): Promise<void> {
   const current = await currentSecrets(context, copied);
-  for (const [value, kind] of current) registerValue(value, kind);
+  for (const [value, kind] of current) registerOtherSecret(value, kind);
 
   const file = path.join(context.dataDir, 'secrets', 'fingerprints.json');
   const stored = await readIfExists(file);

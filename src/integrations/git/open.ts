@@ -10,7 +10,7 @@ import { memoize } from '../../support/memoize.ts';
 import { followLinks } from '../../support/paths.ts';
 import { digest } from '../../support/text.ts';
 import { linkedGitDir } from '../../support/worktree-pointer.ts';
-import { usualFolders, withFoldersOnPath } from '../process/locate.ts';
+import { installerFolders, withFoldersOnPath } from '../process/locate.ts';
 import { thisMachine } from '../process/machine.ts';
 import type { GitContext, GitOptions } from './context.ts';
 import { gitEnvironment } from './environment.ts';
@@ -37,7 +37,10 @@ export async function openGit(
 
 async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   const { folder, env, processes } = options;
-  const [binary, binFolders] = await Promise.all([processes.locate('git'), usualFolders(env, thisMachine)]);
+  const [binary, binFolders] = await Promise.all([
+    processes.locate('git'),
+    installerFolders(env, thisMachine),
+  ]);
   if (binary === undefined) return noGit();
   if (!(await exists(folder))) {
     return failure('settings', `The folder ${folder} does not exist.`, 'Run tflo in your project’s folder.');

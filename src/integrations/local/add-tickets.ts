@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { defaultListNames } from '../../model/lists.ts';
 import type { Criterion, SubTicket, Ticket } from '../../model/ticket.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles, writeAtomically } from '../../support/files.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import { escapeText, escapeInline } from '../ticket-text/escaping.ts';
@@ -47,7 +47,7 @@ export async function addTickets(dir: string, tickets: NewTicket[]): Promise<Res
     listing.numbered.set(id, [name]);
     newFiles.push({ id, title, file, text });
   }
-  const outcome = await mapAtMost(maxOpenFiles, newFiles, ({ file, text }) =>
+  const outcome = await mapConcurrently(maxOpenFiles, newFiles, ({ file, text }) =>
     writeAtomically(file, text),
   ).catch(diskFailure);
   return failed(outcome) ? outcome : newFiles.map(({ text, ...location }) => location);

@@ -12,7 +12,7 @@ import type {
   TicketSummary,
   UnreadableTicket,
 } from '../../model/ticket.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { maxOpenFiles } from '../../support/files.ts';
 import { oneLine } from '../../support/text.ts';
 import { criterionOf } from '../ticket-text/tasks.ts';
@@ -30,7 +30,7 @@ export interface LocalBoard {
 export async function readBoard(board: LocalBoard): Promise<Board> {
   const { dir, lists, me } = board;
   const { numbered, unnumbered } = await listTickets(dir);
-  const results = await mapAtMost(maxOpenFiles, [...numbered], async ([id, names]) => {
+  const results = await mapConcurrently(maxOpenFiles, [...numbered], async ([id, names]) => {
     const ticket = await readUniqueFile(dir, id, names);
     if (failed(ticket)) return { unreadable: toUnreadable(id, names[0], ticket) };
     const conflict = statusConflict(ticket, lists);
@@ -72,7 +72,7 @@ function addSubTicketBlockers(summary: TicketSummary, parentLinks: readonly Pare
 /** Finds the tickets that name a parent. It parses only files that may do so, because it runs before every step. */
 async function readParentLinks(dir: string): Promise<ParentLink[]> {
   const candidates = await findFilesMatching(dir, /part[\s_-]*of["']?\s*:/i);
-  return mapAtMost(maxOpenFiles, candidates, async ([id, names]) => {
+  return mapConcurrently(maxOpenFiles, candidates, async ([id, names]) => {
     const ticket = await readUniqueFile(dir, id, names);
     return { id, partOf: failed(ticket) ? undefined : ticket.fields.partOf };
   });
@@ -81,7 +81,7 @@ async function readParentLinks(dir: string): Promise<ParentLink[]> {
 /** Returns the numbers and file names of the tickets whose text matches. */
 export async function findFilesMatching(dir: string, pattern: RegExp) {
   const all = [...(await listTickets(dir)).numbered];
-  const matches = await mapAtMost(maxOpenFiles, all, async ([, [name]]) =>
+  const matches = await mapConcurrently(maxOpenFiles, all, async ([, [name]]) =>
     pattern.test(await readRawText(path.join(dir, name))),
   );
   return all.filter((_, index) => matches[index]);

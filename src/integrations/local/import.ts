@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ExportedBoard } from '../../model/ticket.ts';
-import { mapAtMost } from '../../support/collections.ts';
+import { mapConcurrently } from '../../support/collections.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { addTickets, type TicketLocation } from './add-tickets.ts';
 import { highestNumber, listTickets, fileNameFor } from './file-names.ts';
@@ -69,7 +69,7 @@ async function readExisting(dir: string, kind: string): Promise<ExistingFile[]> 
   const origin = new RegExp(String.raw`^imported_from:[ \t]*["']?${kind}/([\w-]*)/([\w-]+)`, 'm');
   const { numbered } = await listTickets(dir);
   const files = [...numbered].flatMap(([id, names]) => names.map((name) => ({ id, name })));
-  return mapAtMost(maxOpenFiles, files, async ({ id, name }) => {
+  return mapConcurrently(maxOpenFiles, files, async ({ id, name }) => {
     const text = await readRawText(path.join(dir, name));
     const [, board, key] = origin.exec(text) ?? [];
     const parsed = parseTicket(name, text);

@@ -1,7 +1,7 @@
 // Works out exactly what to hand to the operating system for a command: the file, its arguments, the shell and `PATH`.
 import type { ProcessSpec } from '../../model/ports/processes.ts';
 import { readVariable, type Variables } from '../../support/variables.ts';
-import { locate, usualFolders, withFoldersOnPath } from './locate.ts';
+import { locate, installerFolders, withFoldersOnPath } from './locate.ts';
 import type { Machine } from './machine.ts';
 
 export interface Launch {
@@ -21,7 +21,7 @@ export async function planLaunch(
 ): Promise<LaunchOrProblem> {
   if ((await machine.kindOf(cwd)) !== 'folder') return { problem: `The folder ${cwd} does not exist.` };
   // The usual folders are added to a minimal PATH, so that the program also finds its interpreter and tools.
-  const extraFolders = await usualFolders(childEnv, machine);
+  const extraFolders = await installerFolders(childEnv, machine);
   if (typeof command === 'string') {
     const shell =
       machine.platform === 'win32' ? (readVariable(childEnv, 'ComSpec', 'win32') ?? 'cmd.exe') : '/bin/sh';

@@ -21,7 +21,7 @@ export async function locate(
   };
   if (path.basename(program) !== program) return findIn([cwd ?? '.']);
   const onPath = await findIn(foldersIn(readVariable(env, 'PATH', platform), machine));
-  return onPath ?? findIn(await usualFolders(env, machine));
+  return onPath ?? findIn(await installerFolders(env, machine));
 }
 
 /** The bare name is never tried: beside `claude.cmd`, npm puts a `claude` that only a POSIX shell can run. */
@@ -93,7 +93,7 @@ const windowsSystemFolders = [
 ];
 
 /** Lists the installers' folders that exist: first the user's, then the machine's, which `TFLO_SEARCH_PATH` replaces. */
-export async function usualFolders(env: Environment, machine: Machine): Promise<string[]> {
+export async function installerFolders(env: Environment, machine: Machine): Promise<string[]> {
   const isWindows = machine.platform === 'win32';
   const expandAll = async (patterns: string[]) =>
     (await Promise.all(patterns.map((pattern) => expandFolder(pattern, env, machine)))).flat();

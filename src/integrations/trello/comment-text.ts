@@ -1,7 +1,7 @@
 // Converts Trello's comments, which its API calls actions, and decides whose are trusted. Every text that tflo
 // posts ends in a comment key (`marker` in the model), a last line by which tflo finds that text again.
 import type { Comment, Person } from '../../model/ticket.ts';
-import { withoutPings, zeroWidthSpace } from '../../support/markdown.ts';
+import { breakMentions, zeroWidthSpace } from '../../support/markdown.ts';
 import { clip, compareText, plain } from '../../support/text.ts';
 import type { TrelloAccess, TrelloAction } from './schemas.ts';
 import { textRules } from './text-rules.ts';
@@ -28,7 +28,7 @@ export function restoreMentions(text: string): string {
 }
 
 export function withoutMentions(text: string): string {
-  return withoutPings(text, textRules.mention);
+  return breakMentions(text, textRules.mention);
 }
 
 /** Trello lists actions newest first, and their ids are not strictly in time order. */

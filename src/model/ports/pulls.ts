@@ -82,7 +82,7 @@ export interface Feedback {
 }
 
 /** Starts the hidden key (`marker`) of a review in which tflo asks for no change. That review is not feedback. */
-export const passedMarker = 'passed-';
+export const passedReviewKeyPrefix = 'passed-';
 
 export interface ReviewSpec {
   marker: string;

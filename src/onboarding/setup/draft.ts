@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, findNodeAtLocation, modify, parseTree } from 'jsonc-parser';
 import { findTracker } from '../../integrations/providers.ts';
-import type { KnownKind } from '../../model/agents.ts';
+import type { KnownAgentKind } from '../../model/agents.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { ListNames } from '../../model/lists.ts';
 import { settingsFile, type Project } from '../../model/project.ts';
@@ -19,7 +19,7 @@ import { previewLabels, type LabelPlan } from './labels.ts';
 
 export interface Choices {
   tracker?: { kind: string; board?: string; lists?: ListNames };
-  agent?: { kind: KnownKind | 'manual' };
+  agent?: { kind: KnownAgentKind | 'manual' };
   checks?: Record<string, CheckSetting>;
   /** The build command. It is written together with the checks, which may depend on it. */
   build?: string;

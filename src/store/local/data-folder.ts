@@ -31,7 +31,7 @@ export async function dataFolderOf(root: string, folder: string): Promise<DataFo
   const pathTo = (part: string) => path.join(commonDir, 'tflo', name, part);
   const checkout = path.join(gitDir, 'tflo', name, 'checkout');
   const [data, linkFolder, backup] = [pathTo('data'), pathTo('view'), pathTo('backup')];
-  return { data, view: linkFolder, backup, checkout, gitDir, commonDir, root, folder, tracked: [] };
+  return { data, linkFolder, backup, checkout, gitDir, commonDir, root, folder, tracked: [] };
 }
 
 /**
@@ -40,7 +40,7 @@ export async function dataFolderOf(root: string, folder: string): Promise<DataFo
  */
 export async function followRenamedProject(
   memoryDir: string,
-  { view: linkFolder, root }: DataFolder,
+  { linkFolder, root }: DataFolder,
 ): Promise<void> {
   const target = (await isLinkIntoDataFolder(memoryDir)) ? await linkTarget(memoryDir) : undefined;
   if (target === undefined || target === linkFolder) return;

@@ -14,7 +14,7 @@ const madeOnFirstUse = ['tickets', 'conductor'];
 
 /** It changes nothing if everything is in place. */
 export async function repairView(memoryDir: string, dataFolder: DataFolder): Promise<void> {
-  const { data, view: linkFolder, backup } = dataFolder;
+  const { data, linkFolder, backup } = dataFolder;
   await restoreCheckoutFiles(dataFolder);
   await backUpSettings(dataFolder, memoryDir);
   const [linked, inData] = await Promise.all([listFolder(linkFolder), listFolder(data)]);
@@ -66,10 +66,7 @@ async function ensureLink(file: string, target: string): Promise<void> {
   });
 }
 
-async function backUpOrRestoreFiles(
-  { view: linkFolder, backup }: DataFolder,
-  wasEmptied: boolean,
-): Promise<void> {
+async function backUpOrRestoreFiles({ linkFolder, backup }: DataFolder, wasEmptied: boolean): Promise<void> {
   const isBackedUp = (name: string) => !name.startsWith('.') && name !== 'current-ticket.md';
   const entries = (await ifExists(readdir(linkFolder, { withFileTypes: true }))) ?? [];
   for (const name of (await listFolder(backup)).filter(isBackedUp)) {

@@ -43,12 +43,17 @@ export async function migrateMemory(
   if (failed(tracked)) return project.layout;
   // `.state` holds locks and indexes, which are never used if they came with a clone.
   const usedInPlace = tracked.filter((name) => name !== '.state');
-  const inPlaceLayout = layoutOf(memoryDir, { ...dataFolder, view: memoryDir, tracked: usedInPlace });
+  const inPlaceLayout = layoutOf(memoryDir, { ...dataFolder, linkFolder: memoryDir, tracked: usedInPlace });
   showPathAs(dataFolder.data, memoryDir);
 
   return withLock(linkedLayout.lock('migration'), async () => {
     if (tracked.length === 0) {
-      await moveIntoDataFolder(isRealFolder ? memoryDir : dataFolder.view, linkedLayout, project.host, []);
+      await moveIntoDataFolder(
+        isRealFolder ? memoryDir : dataFolder.linkFolder,
+        linkedLayout,
+        project.host,
+        [],
+      );
       await prepareMemoryDir(linkedLayout);
       // A mount point cannot be replaced by a link.
       if (!(await ifExists(lstat(memoryDir)))?.isDirectory()) return linkedLayout;
@@ -101,19 +106,20 @@ async function moveIntoDataFolder(
   const names = (await listFolder(source)).filter((name) => !namesToLeave.includes(name));
   // Another process has finished the migration, so `names` may already list the data folder.
   if (await isLinkIntoDataFolder(source)) return;
-  const isLinkFolder = source === dataFolder.view;
+  const isLinkFolder = source === dataFolder.linkFolder;
   const migration = { source, layout, host, wasMadeByTflo: !isLinkFolder && names.includes('.gitignore') };
   // From here on, a command that finds no `memory.dir` knows that it must be rebuilt.
-  for (const folder of [dataFolder.backup, dataFolder.view]) await mkdir(folder, { recursive: true });
+  for (const folder of [dataFolder.backup, dataFolder.linkFolder]) await mkdir(folder, { recursive: true });
   for (const name of names.filter((each) => each !== '.gitignore')) {
     const from = path.join(source, name);
     if (await isLinkIntoDataFolder(from)) {
       if (!isLinkFolder) await removeAll(from);
     } else if (dataSubfolders.includes(name)) await merge(migration, from, path.join(dataFolder.data, name));
-    else if (!isLinkFolder) await merge(migration, from, path.join(dataFolder.view, name));
+    else if (!isLinkFolder) await merge(migration, from, path.join(dataFolder.linkFolder, name));
   }
   if (names.includes('tickets')) await ensureActiveList(layout);
-  for (const folder of [layout.tickets, dataFolder.data, dataFolder.view]) await ifExists(syncFolder(folder));
+  for (const folder of [layout.tickets, dataFolder.data, dataFolder.linkFolder])
+    await ifExists(syncFolder(folder));
   faultPoint('store.moved-all');
   // The `.gitignore` is removed last, so that git never sees the remaining files.
   if (migration.wasMadeByTflo) await removeAll(path.join(source, '.gitignore'));

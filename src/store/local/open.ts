@@ -22,7 +22,8 @@ export async function openMemory(project: Project, defaultDataFolder: DataFolder
     (await linkTarget(path.join(memoryDir, '.state'))) === path.join(defaultDataFolder.data, '.state');
   const dataFolder = isLinkFolderItself ? { ...defaultDataFolder, view: memoryDir } : defaultDataFolder;
   const entries =
-    (await ifExists(readdir(isRealFolder ? memoryDir : dataFolder.view, { withFileTypes: true }))) ?? [];
+    (await ifExists(readdir(isRealFolder ? memoryDir : dataFolder.linkFolder, { withFileTypes: true }))) ??
+    [];
   const hasTfloWrittenHere = await exists(dataFolder.backup);
   const needsMigration =
     isRealFolder && !isLinkFolderItself
@@ -33,7 +34,7 @@ export async function openMemory(project: Project, defaultDataFolder: DataFolder
     : layoutOf(memoryDir, dataFolder);
   if (failed(layout) || !layout.dataFolder) return layout;
   // Messages and files name paths through `memory.dir`, not through `.git`.
-  for (const folder of [layout.dataFolder.data, layout.dataFolder.view]) showPathAs(folder, memoryDir);
+  for (const folder of [layout.dataFolder.data, layout.dataFolder.linkFolder]) showPathAs(folder, memoryDir);
   // Reading must work in a read-only checkout. A command that writes repeats this repair and reports errors.
   if (hasTfloWrittenHere) await prepareMemoryDir(layout).catch(() => undefined);
   return layout;

@@ -1,6 +1,6 @@
 // Finds the secret values in a file that the `copy` setting brings into worktrees, such as `.env`.
 import path from 'node:path';
-import { wellKnownIn } from './formats.ts';
+import { findByFormat } from './formats.ts';
 import { looksRandom, isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
 
 type Setting = [name: string, value: string];
@@ -109,7 +109,7 @@ export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
     const [name, value] = setting;
     const isOrdinary =
       unnamed.has(setting) && (unnamed.size > maxUnnamedSecrets || publicValues.includes(value));
-    const byFormat = value.length < 20 || isPublicName(name) ? [] : wellKnownIn(value);
+    const byFormat = value.length < 20 || isPublicName(name) ? [] : findByFormat(value);
     for (const secret of [
       ...(isOrdinary ? [] : secretsInValue(name, value)),
       ...byFormat.flatMap(({ pieces }) => pieces),
@@ -131,7 +131,7 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
     settings.push([mayNameKey && looksRandom(text) ? `${stem} key` : stem, text]);
   for (const [address] of text.matchAll(/^\w+:\/\/\S+$/gm)) settings.push([stem, address]);
   const found = secretsInSettings(settings);
-  const byFormat = [...privateKeyLines(text), ...wellKnownIn(text).flatMap(({ pieces }) => pieces)];
+  const byFormat = [...privateKeyLines(text), ...findByFormat(text).flatMap(({ pieces }) => pieces)];
   for (const secret of byFormat)
     if (!found.secrets.has(secret) && !found.publicValues.includes(secret))
       found.secrets.set(secret, 'a key');

@@ -42,7 +42,7 @@ const madeUpHost = /(^|\.)(example(\.\w+)?|test|invalid)$/;
 const commonPassword =
   /^(my|test|the|some)?[-_]?(p[a@]ss(w[o0]r?d)?|secret|token|test|admin|user|postgres)[-_]?\d*!?$|^[$%<]|[{}]|\*\*/i;
 
-export function wellKnownIn(text: string): Credential[] {
+export function findByFormat(text: string): Credential[] {
   const byPattern = [...extraFormats, ...providerFormats].flatMap(([kind, pattern]) =>
     Array.from(text.matchAll(pattern), ({ 0: value, index }) => ({ kind, index, value })),
   );

@@ -2,7 +2,7 @@
 import { zeroWidthSpace } from '../markdown.ts';
 import { isPublished, findKnownSecrets, redact, redactedMark } from '../secrets.ts';
 import { findAssignedSecrets } from './assigned.ts';
-import { googleKey, wellKnownIn, type Credential } from './formats.ts';
+import { googleKey, findByFormat, type Credential } from './formats.ts';
 
 export type { Credential };
 
@@ -14,9 +14,9 @@ export function registerBrowserKey(value: string): void {
 }
 
 /** `isSample` is for tests and documents, where a password that tflo does not know is taken as made up. */
-export function credentialsIn(text: string, { isSample = false } = {}): Credential[] {
+export function findCredentials(text: string, { isSample = false } = {}): Credential[] {
   const found = [
-    ...wellKnownIn(text).filter(({ kind, pieces }) => kind !== googleKey || !browserKeys.has(pieces.join())),
+    ...findByFormat(text).filter(({ kind, pieces }) => kind !== googleKey || !browserKeys.has(pieces.join())),
     ...findKnownSecrets(text, { isStrict: true }).map(({ value, ...match }) => ({
       ...match,
       pieces: [value],
@@ -51,7 +51,7 @@ function withAnyEscapes(piece: string): RegExp {
 export function withoutCredentials(original: string): string {
   const text = redact(original);
   const pieces = [...new Set([text, withoutEscapes(text)])]
-    .flatMap((variant) => credentialsIn(variant))
+    .flatMap((variant) => findCredentials(variant))
     .flatMap((credential) => credential.pieces)
     .filter((piece) => !isPublished(piece));
   return [...new Set(pieces)]

@@ -4,7 +4,7 @@ import { chmodSync } from 'node:fs';
 import path from 'node:path';
 import { thisMachine } from '../../../src/integrations/process/machine.ts';
 import { createProcesses } from '../../../src/api/wiring/processes.ts';
-import { usualFolders } from '../../../src/integrations/process/locate.ts';
+import { installerFolders } from '../../../src/integrations/process/locate.ts';
 import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
 /** A home that holds `programs`, and a PATH with nothing on it. `~` in a variable is that home. */
@@ -66,8 +66,8 @@ describe('finding a program with a bare PATH', () => {
 
   it('looks in the machine’s folders only while TFLO_SEARCH_PATH is not set', async () => {
     const host = { ...thisMachine, kindOf: async () => 'folder' };
-    assert.deepEqual((await usualFolders({}, host)).slice(0, 2), ['/opt/homebrew/bin', '/usr/local/bin']);
-    assert.deepEqual(await usualFolders({ TFLO_SEARCH_PATH: '' }, host), []);
+    assert.deepEqual((await installerFolders({}, host)).slice(0, 2), ['/opt/homebrew/bin', '/usr/local/bin']);
+    assert.deepEqual(await installerFolders({ TFLO_SEARCH_PATH: '' }, host), []);
   });
 });
 

@@ -1,13 +1,13 @@
 // Everything that differs between the agents that speak the Agent Client Protocol.
 import path from 'node:path';
-import type { KnownKind } from '../../../model/agents.ts';
+import type { KnownAgentKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { customProfile, profileOf, type AgentProfile } from '../failures.ts';
 import type { UserSetup } from '../program.ts';
 import { checkoutVariables, isCheckoutTrusted, buildRestoreScript } from './gemini-workspace.ts';
 import type { StepPermissions } from './permissions.ts';
 
-export type AcpKind = Exclude<KnownKind, 'claude' | 'codex'> | 'acp';
+export type AcpKind = Exclude<KnownAgentKind, 'claude' | 'codex'> | 'acp';
 
 interface Launch {
   args: string[];

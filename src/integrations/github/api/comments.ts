@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import { withoutCredentials } from '../../../support/credentials/scan.ts';
-import { withoutClosingKeywords, withoutPings, zeroWidthSpace } from '../../../support/markdown.ts';
+import { withoutClosingKeywords, breakMentions, zeroWidthSpace } from '../../../support/markdown.ts';
 import { clip, plain } from '../../../support/text.ts';
 import { textRules } from '../text-rules.ts';
 import { arrayOf } from './client.ts';
@@ -19,7 +19,7 @@ const commentKeyLine = /(?:^|\r?\n\r?\n)<!-- tflo:([a-z0-9-]+) -->$/;
  * request is scanned for credentials too, but callers first cut this text and compare it with what GitHub has.
  */
 export function sanitize(markdown: string): string {
-  return withoutPings(withoutClosingKeywords(withoutCredentials(plain(markdown))), textRules.mention);
+  return breakMentions(withoutClosingKeywords(withoutCredentials(plain(markdown))), textRules.mention);
 }
 
 /** `commentKey` is lowercase letters, digits and hyphens. */
@@ -120,7 +120,7 @@ export async function readTrustedComments(repository: Repository, number: number
 /** Rewrites the comment that has this comment key, or adds it. */
 export function putComment(
   repository: Repository,
-  number: number,
+  number,
   commentKey: string,
   markdown: string,
 ): Promise<Result> {

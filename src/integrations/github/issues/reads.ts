@@ -1,7 +1,7 @@
 // Turns GitHub issues into tickets.
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Board, Person, Ticket, TicketSummary, UnreadableTicket } from '../../../model/ticket.ts';
-import { mapAtMost } from '../../../support/collections.ts';
+import { mapConcurrently } from '../../../support/collections.ts';
 import { maxOpenFiles } from '../../../support/files.ts';
 import { readTrustedComments } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
@@ -62,7 +62,7 @@ export async function readSummaries(
     skip(issue, `Issue #${issue.number} is in a form that tflo does not know. Update tflo.`);
   let fatalFailure: Result;
   let unreachableCount = 0;
-  const summaries = await mapAtMost(maxOpenFiles, issues, async (issue) => {
+  const summaries = await mapConcurrently(maxOpenFiles, issues, async (issue) => {
     const summary = fatalFailure ?? (await toSummary(repository, lists, issue, issues));
     if (!failed(summary)) return [summary];
     const isOffline = summary.kind === 'network' && ++unreachableCount > maxUnreachableIssues;

@@ -1,6 +1,6 @@
 // Collects the reviews, comments and failed checks for a rework. An agent reads them, so no outsider's text is kept.
 import { failed, type Result } from '../../../model/failure.ts';
-import { passedMarker, type Feedback, type Pull } from '../../../model/ports/pulls.ts';
+import { passedReviewKeyPrefix, type Feedback, type Pull } from '../../../model/ports/pulls.ts';
 import { blocks } from '../../../support/markdown.ts';
 import { redact } from '../../../support/secrets.ts';
 import { clipMiddle, compareText, plain } from '../../../support/text.ts';
@@ -20,7 +20,7 @@ const redactAndClip = (text: string, maxLength: number) =>
   clipMiddle(redact(plain(text)).trimEnd(), maxLength);
 const withSafeText = <T>(post: Trusted<T>) => ({ ...post, text: redactAndClip(post.text, maxTextLength) });
 const isTfloPassingReview = ({ commentKey }: { commentKey?: string }) =>
-  commentKey?.startsWith(passedMarker) === true;
+  commentKey?.startsWith(passedReviewKeyPrefix) === true;
 
 export async function readFeedback(repository: Repository, pull: Pull): Promise<Result<Feedback[]>> {
   // Comments are read before reviews, so that every comment of a pending review is recognised as pending.
