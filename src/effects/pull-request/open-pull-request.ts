@@ -155,7 +155,12 @@ async function readStoredText({ artifacts }: EffectContext): Promise<PullText | 
 }
 
 /** Call this before `storeText`. The stored text is how tflo tells its own words from people's edits. */
-async function updateText(context: EffectContext, pulls: Pulls, number, fresh: PullText): Promise<Result> {
+async function updateText(
+  context: EffectContext,
+  pulls: Pulls,
+  number: number,
+  fresh: PullText,
+): Promise<Result> {
   const written = await readStoredText(context);
   return pulls.edit(number, ({ title, body }) => ({
     // A title that a person has reworded stays, and so does anything that they added around tflo's title.

@@ -120,7 +120,7 @@ export async function readTrustedComments(repository: Repository, number: number
 /** Rewrites the comment that has this comment key, or adds it. */
 export function putComment(
   repository: Repository,
-  number,
+  number: number,
   commentKey: string,
   markdown: string,
 ): Promise<Result> {

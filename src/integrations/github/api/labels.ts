@@ -29,17 +29,22 @@ export async function readLabels({ list, name }: Repository): Promise<Result<str
 }
 
 /** GitHub itself creates a label that is added and does not exist. */
-export function addLabelRequest({ ownerAndRepo }: Repository, number, name: string): Send {
+export function addLabelRequest({ ownerAndRepo }: Repository, number: number, name: string): Send {
   return ({ rest }) => rest.issues.addLabels({ ...ownerAndRepo, issue_number: number, labels: [name] });
 }
 
 /** A 404 means that the label is already gone, because someone else or an earlier attempt removed it. */
-export function removeLabelRequest({ ownerAndRepo }: Repository, number, name: string): Send {
+export function removeLabelRequest({ ownerAndRepo }: Repository, number: number, name: string): Send {
   return ({ rest }) =>
     acceptStatuses([404], rest.issues.removeLabel({ ...ownerAndRepo, issue_number: number, name }));
 }
 
-export function setLabel(repository: Repository, number, name: string, isOn: boolean): Promise<Result> {
+export function setLabel(
+  repository: Repository,
+  number: number,
+  name: string,
+  isOn: boolean,
+): Promise<Result> {
   const goal = isOn ? `add the label ${name} to #${number}` : `take the label ${name} off #${number}`;
   return applyWrites(repository, number, goal, async () => {
     const present = await listSubresource(repository, 'issues', number, 'labels', labelPages, { goal });

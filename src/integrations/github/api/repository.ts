@@ -64,7 +64,7 @@ export async function readRepository(client: GitHubClient, name: string): Promis
 export async function listSubresource<T>(
   { client, ownerAndRepo, name }: Repository,
   kind: 'issues' | 'pulls',
-  number,
+  number: number,
   resource: string,
   pages: Pages<T[], T>,
   { goal = `read the ${resource} of #${number}`, ...query }: Record<string, string> = {},

@@ -20,7 +20,7 @@ const nextReference =
 const partOfLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
 
 /** Returns undefined if the server does not support the relation. */
-export function readRelated({ client, ownerAndRepo }: Repository, number, relation: Relation) {
+export function readRelated({ client, ownerAndRepo }: Repository, number: number, relation: Relation) {
   const route = `GET /repos/{owner}/{repo}/issues/{issue_number}/${relation}` as const;
   return client.listIfAny(`read what #${number} waits for`, relatedPages, route, {
     ...ownerAndRepo,

@@ -46,7 +46,10 @@ export async function listOpenPulls(repository: Repository): Promise<Result<Pull
   return [...new Map(found.map((each) => [each.number, toPull(repository, each)])).values()];
 }
 
-export async function readFullPull({ getIfAny, name }: Repository, number): Promise<Result<FullPull>> {
+export async function readFullPull(
+  { getIfAny, name }: Repository,
+  number: number,
+): Promise<Result<FullPull>> {
   const found = await getIfAny(`read pull request #${number}`, fullPullShape, `pulls/${number}`);
   return found ?? missingIssue(name, number);
 }
@@ -86,7 +89,7 @@ export async function findEndedPull(
   return failed(pull) ? pull : pull && pull.state !== 'open' ? pull.number : undefined;
 }
 
-export function retarget(repository: Repository, number, base: string): Promise<Result> {
+export function retarget(repository: Repository, number: number, base: string): Promise<Result> {
   return applyWrites(repository, number, `point #${number} at ${base}`, async () => {
     const pull = await readFullPull(repository, number);
     if (failed(pull)) return pull;
@@ -97,7 +100,7 @@ export function retarget(repository: Repository, number, base: string): Promise<
 
 export function editPullRequest(
   repository: Repository,
-  number,
+  number: number,
   change: Parameters<Pulls['edit']>[1],
 ): Promise<Result> {
   // GitHub may store the text slightly differently, which must not cause a second write.

@@ -53,7 +53,10 @@ export function readLineComments(repository: Repository, number: number): Promis
 }
 
 /** Returns each reviewer's latest approval or request for changes. */
-export async function readLatestReviews(repository: Repository, number): Promise<Result<SubmittedReview[]>> {
+export async function readLatestReviews(
+  repository: Repository,
+  number: number,
+): Promise<Result<SubmittedReview[]>> {
   const all = await readReviews(repository, number);
   if (failed(all)) return all;
   const decisive = all.filter(({ state }) => ['APPROVED', 'CHANGES_REQUESTED', 'DISMISSED'].includes(state));
@@ -85,7 +88,11 @@ const pageSize = 100;
 const maxPages = 30;
 
 /** GitHub refuses a whole review if any comment is outside the diff, so this retries with fewer comments. */
-export async function postReview(repository: Repository, number, review: ReviewSpec): Promise<Result> {
+export async function postReview(
+  repository: Repository,
+  number: number,
+  review: ReviewSpec,
+): Promise<Result> {
   const all = review.comments.filter(({ line }) => Number.isSafeInteger(line) && line > 0);
   const firstFailure = await sendReview(repository, number, review, all);
   if (firstFailure?.kind !== 'refused' || all.length === 0) return firstFailure;
@@ -99,7 +106,12 @@ export async function postReview(repository: Repository, number, review: ReviewS
     : secondFailure;
 }
 
-function sendReview(repository: Repository, number, review: ReviewSpec, lineComments: NewLineComment[]) {
+function sendReview(
+  repository: Repository,
+  number: number,
+  review: ReviewSpec,
+  lineComments: NewLineComment[],
+) {
   const movedToBody = review.comments
     .filter((comment) => !lineComments.includes(comment))
     .map(({ file, line, text }) => `${code(`${file}:${line}`)}: ${text}`);
@@ -123,7 +135,11 @@ function sendReview(repository: Repository, number, review: ReviewSpec, lineComm
   });
 }
 
-async function keepWithinDiff({ client, ownerAndRepo }: Repository, number, comments: NewLineComment[]) {
+async function keepWithinDiff(
+  { client, ownerAndRepo }: Repository,
+  number: number,
+  comments: NewLineComment[],
+) {
   const withinDiff = new Set<NewLineComment>();
   for (let page = 1; page <= maxPages; page++) {
     const files = await client.request(`read the diff of #${number}`, filesShape, ({ rest }) =>
@@ -147,7 +163,7 @@ function showsLine(patch: string, line: number): boolean {
 
 export function postReply(
   repository: Repository,
-  number,
+  number: number,
   thread: string,
   commentKey: string,
   text: string,
