@@ -2,7 +2,7 @@
 // so that `--json` output stays clean.
 import { isNoteworthy, type Progress } from '../model/progress.ts';
 import { redact } from '../support/secrets.ts';
-import { withShownPaths } from '../support/shown-paths.ts';
+import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { plain } from '../support/text.ts';
 import { formatId } from '../support/ticket-wording.ts';
 import { createProgressRows } from './progress-rows.ts';
@@ -34,7 +34,7 @@ export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams):
   // Only a terminal shows the agent's activity as it happens. Redirected output gets just the journal entries.
   const liveRows =
     progressStream.isTTY && process.env.TERM !== 'dumb' ? createProgressRows(progressStream) : undefined;
-  const asLine = (text: string) => (text === '' ? '' : `${redact(withShownPaths(text))}\n`);
+  const asLine = (text: string) => (text === '' ? '' : `${redact(withUserFacingPaths(text))}\n`);
   const write = (stream: NodeJS.WriteStream, text: string) =>
     void (text !== '' && stream.write(asLine(text)));
   const print = (text: string) => (liveRows ? liveRows.print(asLine(text)) : write(progressStream, text));

@@ -60,7 +60,7 @@ export const rework = catchDiskErrors(async (project: Project, given?: string): 
   // Someone may have pushed while the round ran.
   if (!failed(end) && !('why' in end)) await updateUnprovenWarning();
   if (failed(end) || !('why' in end)) return end;
-  return end.hold
+  return end.blockingLabel
     ? failure('refused', `Ticket ${id} cannot be reworked. ${end.why}`, 'Push to its branch by hand.')
     : { kind: 'nothing', message: end.why, skipped: [] };
 });

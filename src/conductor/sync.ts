@@ -78,10 +78,14 @@ async function holdIfReportIsUnsent(context: ConductorContext, start: JobStart |
   const { ref, run } = start;
   const feed = await readFeed(context.project.layout, 'security');
   if (!feed.some(({ key, unsent }) => key === run.marker && unsent)) return undefined;
-  const { name, hold, decide } = effectsOn(ref, { settings: context.services.settings.conductor });
+  const { name, blockWithLabel, decide } = effectsOn(ref, { settings: context.services.settings.conductor });
   const why = 'The security report could not be delivered to its webhook.';
   const advice = `Check ${webhookVariable('security')}. Then apply ${name('security-agent')} again, and remove ${name('needs-human')}.`;
-  const decision = decide('Hold it', why, ...hold('needs-human', `unsent ${run.marker}`, why, advice));
+  const decision = decide(
+    'Hold it',
+    why,
+    ...blockWithLabel('needs-human', `unsent ${run.marker}`, why, advice),
+  );
   return withLedger(context, async (store) => (await applyDecisions(context, store, [decision]))[0]?.problem);
 }
 

@@ -78,7 +78,7 @@ function pullView(
     review: changesRequestedBy.length > 0 ? 'changes-requested' : approval,
     failedChecks: details.checks.filter((check) => check.status === 'failed').map(({ name }) => name),
     place: queuePosition > 0 ? queuePosition : null,
-    isHeld: labels.hold !== undefined,
+    isHeld: labels.blockingLabel !== undefined,
     reworks: ticket?.reworks ?? 0,
   };
 }

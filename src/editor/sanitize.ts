@@ -1,7 +1,7 @@
 // Sanitizes text that may come from a ticket or an agent. Notifications and prompts would turn `[words](command:…)`
 // into a link, and labels would turn `$(name)` into an icon. Secrets and terminal escapes are removed too.
 import { redact } from '../support/secrets.ts';
-import { withShownPaths } from '../support/shown-paths.ts';
+import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { clip, oneLine, plain } from '../support/text.ts';
 
 /** A zero-width space breaks both forms. Unlike a backslash, it is invisible where the editor parses neither. */
@@ -10,7 +10,7 @@ function breakLinksAndIcons(text: string): string {
 }
 
 export function sanitizeLine(text: string, maxLength = 200): string {
-  return breakLinksAndIcons(oneLine(redact(withShownPaths(plain(text))), maxLength));
+  return breakLinksAndIcons(oneLine(redact(withUserFacingPaths(plain(text))), maxLength));
 }
 
 export function sanitizeLines(
@@ -18,7 +18,7 @@ export function sanitizeLines(
   maxLength = 4000,
 ): string {
   const text = lines.filter((line) => typeof line === 'string').join('\n');
-  return breakLinksAndIcons(clip(redact(withShownPaths(plain(text))), maxLength));
+  return breakLinksAndIcons(clip(redact(withUserFacingPaths(plain(text))), maxLength));
 }
 
 /** Returns the URL only if it is a web page or a local file. Any other scheme could run a program. */

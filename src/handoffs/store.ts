@@ -9,7 +9,7 @@ import { diskFailure, listFolder, megabyte, readBytes, RefusedFile } from '../su
 import { createAtomically } from '../support/hard-links.ts';
 import { staysInside } from '../support/paths.ts';
 import { redact } from '../support/secrets.ts';
-import { withShownPaths } from '../support/shown-paths.ts';
+import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 import { plain } from '../support/text.ts';
 import { fileTimestamp } from '../support/time.ts';
@@ -40,7 +40,7 @@ export async function listHandoffs(folders: readonly string[]): Promise<StoredHa
 
 /** Creates the file without secrets in it. Returns false, and changes nothing, if it exists already. */
 export function writeNew(file: string, text: string): Promise<boolean> {
-  return createAtomically(file, redact(withShownPaths(text)));
+  return createAtomically(file, redact(withUserFacingPaths(text)));
 }
 
 /** Names the file after the next second that no handoff uses, so that names sort in order of writing. */

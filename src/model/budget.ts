@@ -52,7 +52,7 @@ export function lacksEarlierClaims({ state }: Entry): boolean {
 }
 
 /** Fills in a missing `earlierClaims` from the previous entry, where that is possible. */
-export function withEarlierClaims(entry: Entry, previous: Entry | undefined): Entry {
+export function withEarlierClaimsCost(entry: Entry, previous: Entry | undefined): Entry {
   if (!lacksEarlierClaims(entry) || !previous || lacksEarlierClaims(previous)) return entry;
   const { state } = entry;
   const earlierClaims =

@@ -19,5 +19,6 @@ export const transitionSchema = z.object({
 /** One line of a journal. It holds the whole state, so recovery needs only the last entry. */
 export const entrySchema = transitionSchema.extend({ state: stateSchema });
 
+/** An entry without its state. */
 export type Transition = z.infer<typeof transitionSchema>;
 export type Entry = z.infer<typeof entrySchema>;

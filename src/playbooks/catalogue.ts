@@ -1,4 +1,5 @@
 // The built-in playbooks, written in the same form as in tflo.json, and the choice of one for a ticket.
+// docs/guides/custom-playbooks.md explains each key of a step, and the values of `unless` and `each`.
 import { normalizeName } from '../model/lists.ts';
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook } from '../model/playbook.ts';
@@ -33,12 +34,13 @@ export const builtInPlaybooks: Record<TicketType | 'skill', PlaybookSetting> = {
   feature: codePlaybook,
   bug: { steps: [...openingSteps, { role: 'architect' }, tester, ...buildingSteps] },
   refactor: { steps: [...openingSteps, { role: 'architect' }, ...buildingSteps] },
+  // A discovery answers a question with a document.
   discovery: {
     steps: [
       ...openingSteps,
       { role: 'architect', label: 'Synthesis', produces: 'deliverable.md' },
       { action: 'deliver', reads: ['deliverable.md'] },
-      // The architect only reads, so it cannot run the repository's formatter.
+      // The architect only reads, so it cannot run the repository's formatter. The tidier does, once a check has failed.
       { role: 'tidier', reads: [], unless: ['checks-hold'] },
     ],
     retryFrom: 'architect',

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { listFolder, move, readBytes, writeAtomically } from '../support/files.ts';
 import { tryParseJson } from '../support/json.ts';
 import { redact } from '../support/secrets.ts';
-import { withShownPaths } from '../support/shown-paths.ts';
+import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { decodeText } from '../support/text-file.ts';
 
 /** Reads and writes one ticket's files. Each is written atomically, before the entry that refers to it. */
@@ -15,7 +15,7 @@ export function artifactsIn(folder: string) {
     return bytes && decodeText(bytes).text;
   };
   const write = (name: string, text: string) =>
-    writeAtomically(pathOf(name), redact(withShownPaths(text.endsWith('\n') ? text : `${text}\n`)));
+    writeAtomically(pathOf(name), redact(withUserFacingPaths(text.endsWith('\n') ? text : `${text}\n`)));
   return {
     pathOf,
     read,

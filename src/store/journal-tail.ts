@@ -1,7 +1,7 @@
 // Reads only the end of a journal, for views. A process that changes a ticket reads the whole journal, so
 // that it notices damage anywhere.
 import type { FileHandle } from 'node:fs/promises';
-import { lacksEarlierClaims, withEarlierClaims } from '../model/budget.ts';
+import { lacksEarlierClaims, withEarlierClaimsCost } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { isNoteworthy } from '../model/progress.ts';
@@ -56,7 +56,7 @@ async function readFrom(
   function onEntry(entry: Entry): void {
     entries = [
       ...entries.filter(isNoteworthy).slice(-maxEntriesShown),
-      withEarlierClaims(entry, entries.at(-1)),
+      withEarlierClaimsCost(entry, entries.at(-1)),
     ];
   }
   const rest = await readSlices({ ...position, file, schema: entrySchema, onEntry }, handle, size);

@@ -2,13 +2,13 @@
 // whole state, so the last one is the current state.
 import { appendFile, mkdir, truncate, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { withEarlierClaims } from '../model/budget.ts';
+import { withEarlierClaimsCost } from '../model/budget.ts';
 import { entrySchema, type Entry } from '../model/entry.ts';
 import { failed, type Result } from '../model/failure.ts';
 import { faultPoint } from '../support/fault-points.ts';
 import { openIfExists, syncFolder } from '../support/files.ts';
 import { redact } from '../support/secrets.ts';
-import { withShownPaths } from '../support/shown-paths.ts';
+import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { bytesAt, journalStart, lineFeed, readLines, readSlices, type Cursor } from './journal-lines.ts';
 
 export interface Journal {
@@ -41,7 +41,7 @@ export function parseJournal(bytes: Buffer, file: string): Result<Journal> {
 
 function createCollector(file: string) {
   const entries: Entry[] = [];
-  const onEntry = (entry: Entry) => entries.push(withEarlierClaims(entry, entries.at(-1)));
+  const onEntry = (entry: Entry) => entries.push(withEarlierClaimsCost(entry, entries.at(-1)));
   const cursor: Cursor<Entry> = { ...journalStart, file, schema: entrySchema, onEntry };
   function finish(unparsed: Result<Buffer>, finalBytes: Buffer): Result<Journal> {
     if (failed(unparsed)) return unparsed;
@@ -71,7 +71,7 @@ export async function repairJournal(
 /** Flushes the entry to disk, and returns it as it will be read back, with its secrets redacted. */
 export async function appendEntry(file: string, entry: Entry): Promise<Entry> {
   const line = JSON.stringify(entry, (_key, value: unknown) =>
-    typeof value === 'string' ? redact(withShownPaths(value)) : value,
+    typeof value === 'string' ? redact(withUserFacingPaths(value)) : value,
   );
   const folder = path.dirname(file);
   if (entry.seq === 1) await mkdir(folder, { recursive: true });

@@ -15,7 +15,7 @@ export function showPathAs(real: string, shown: string): void {
 }
 
 /** Call on text that a person will read. It also rewrites paths inside `file:` addresses and JSON. */
-export function withShownPaths(text: string): string {
+export function withUserFacingPaths(text: string): string {
   let result = text;
   for (const [real, shown] of replacements) result = result.replaceAll(real, () => shown);
   return result;

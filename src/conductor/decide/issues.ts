@@ -32,7 +32,7 @@ export function proposeForIssue(context: IssueContext): Proposal {
   const { provenance } = issue;
   const { add, name, markDone, update, decide } = effectsOn(record.ref, snapshot);
   const requestLabel = requestLabels.find((id) => labels.counts(id));
-  if (labels.hold) return requestLabel && { waits: `It is held by ${name(labels.hold)}.` };
+  if (labels.blockingLabel) return requestLabel && { waits: `It is held by ${name(labels.blockingLabel)}.` };
   if (requestLabel) return proposeJob(context, requestLabel);
   const finish = { kind: 'finish', on: record.ref } as const;
   if (record.partsLeft?.length === 0 && issue.blockers.length === 0)
@@ -108,7 +108,8 @@ function stackFor({ issue: { blockers }, statuses }: IssueContext): { stackOn?: 
   if (blockers.length === 0) return {};
   const { pull, labels } = statuses.find((each) => each.pull.ticket?.id === blockers[0]) ?? {};
   const { isActive, isUnproven, parent } = pull?.ticket ?? {};
-  const canStack = pull && !pull.isFork && !labels?.hold && !isActive && !isUnproven && parent === undefined;
+  const canStack =
+    pull && !pull.isFork && !labels?.blockingLabel && !isActive && !isUnproven && parent === undefined;
   return blockers.length === 1 && canStack
     ? { stackOn: pull.number }
     : { waits: `It is blocked by ${blockers.map((id) => id.replace(/^(?=\d+$)/, '#')).join(', ')}.` };

@@ -1,5 +1,5 @@
 // Decides what a job that has begun needs next: to be resumed, to wait for a person, or to be finished.
-// In stored data, `run` is the job's record, `marker` is its claim id, and `dispatch` is a comment-only run.
+// `record` and its job, `run`, are stored in the ledger, and ledger.ts explains each of their keys.
 import { isForPulls, isOneOf, jobLabels, sizeLabels, workLabels, type LabelId } from '../../model/labels.ts';
 import { nextAction } from '../../model/next-action.ts';
 import { isActive } from '../../model/run.ts';
@@ -41,14 +41,16 @@ export function proposeForJob(context: JobContext): Proposal {
   if (run.ending || !runSnapshot || !isActive(runSnapshot.state) || (runSnapshot.state.outcome && isLate))
     return finishJob(context, runSnapshot?.state);
   const reason = whyResume(runSnapshot, isLate, snapshot.now);
-  if (labels?.hold) return { waits: `It is held by ${effectsOn(record.ref, snapshot).name(labels.hold)}.` };
+  if (labels?.blockingLabel)
+    return { waits: `It is held by ${effectsOn(record.ref, snapshot).name(labels.blockingLabel)}.` };
   return reason === undefined ? waitForPerson(record, runSnapshot, snapshot) : { run, reason };
 }
 
 function whyResume({ state, at, hasAnswer }: RunSnapshot, isLate: boolean, now: string): string | undefined {
   const { hold, escalation, outcome, work } = state;
   if (outcome) return 'It has ended, but must still update its ticket or clean up.';
-  if (escalation && work.kind === 'dispatch') return 'It has failed, and must be given up.';
+  const isCommentJob = work.kind === 'dispatch';
+  if (escalation && isCommentJob) return 'It has failed, and must be given up.';
   if (hasAnswer) return 'Its question is answered on the ticket.';
   if (escalation && state.pending.length > 0) return 'Its question is not on the ticket yet.';
   if (!hold || hold.kind === 'waiting') return 'The process that ran it is gone.';
@@ -106,7 +108,7 @@ function finishJob(context: JobContext, state: State | undefined): Decision {
 
 /** What follows a job whose result is in the ledger, because it wrote no journal. */
 function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobEnding): FollowUp {
-  const { kind, why, hold, output } = ending;
+  const { kind, why, hold: blockingLabel, output } = ending;
   const effects = effectsOn(record.ref, snapshot);
   const head = record.version?.head ?? '';
   const countFailure = effects.update({ setbacks: (record.setbacks ?? 0) + 1 });
@@ -120,7 +122,9 @@ function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobE
     dropped: run.job === 'merge' ? [countFailure] : [],
     queued: [effects.update({ handedOver: { head, at: snapshot.now } })],
     failed: [countFailure],
-    declined: hold ? effects.hold(hold, run.marker, why, advice) : [effects.comment(run.marker, why)],
+    declined: blockingLabel
+      ? effects.blockWithLabel(blockingLabel, run.marker, why, advice)
+      : [effects.comment(run.marker, why)],
   };
   const trial = run.job === 'merge' && output !== undefined && effects.update({ trial: { head, output } });
   return { reason: why, effects: labels ? [trial, ...followUps[kind]] : [] };
@@ -128,7 +132,7 @@ function afterEnding({ record, run, labels, snapshot }: JobContext, ending: JobE
 
 function afterOutcome(context: JobContext, state: State, outcome: Outcome): FollowUp {
   const { record, run, labels, snapshot } = context;
-  const { name, post, hold } = effectsOn(record.ref, snapshot);
+  const { name, post, blockWithLabel } = effectsOn(record.ref, snapshot);
   if (outcome.kind === 'comment') return afterComment(context, state, outcome);
   if (outcome.kind === 'pull-request') return afterPush(context, state, outcome);
   const why = 'reason' in outcome ? outcome.reason : 'failure' in outcome ? outcome.failure.cause : '';
@@ -141,9 +145,9 @@ function afterOutcome(context: JobContext, state: State, outcome: Outcome): Foll
   if (isOneOf(workLabels, run.job) || !labels) return { reason, effects: [post(run.marker, reason)] };
   const publicReason = run.job === 'security-agent' ? 'The security review could not be done.' : reason;
   if (!isOneOf(jobLabels, run.job))
-    return { reason: publicReason, effects: hold('needs-restack', run.marker, publicReason) };
+    return { reason: publicReason, effects: blockWithLabel('needs-restack', run.marker, publicReason) };
   const advice = `To try again, apply ${name(run.job)} again before you remove ${name('needs-human')}. Otherwise it goes on without.`;
-  return { reason: publicReason, effects: hold('needs-human', run.marker, publicReason, advice) };
+  return { reason: publicReason, effects: blockWithLabel('needs-human', run.marker, publicReason, advice) };
 }
 
 /** The label that `conductor.chains` says must follow this job. */
@@ -179,26 +183,26 @@ function afterPush(
 function afterComment(
   { record, run, labels, snapshot }: JobContext,
   { work }: State,
-  { type, size, parts = [], isRefusal }: Extract<Outcome, { kind: 'comment' }>,
+  { type, size, parts: subIssues = [], isRefusal: foundProblem }: Extract<Outcome, { kind: 'comment' }>,
 ): FollowUp {
   const { add, remove, update, markDone, post } = effectsOn(record.ref, snapshot);
   if (!labels) return { reason: 'It is done, and the issue or pull request is closed.', effects: [] };
-  const nextLabel = isRefusal ? undefined : chainedLabel(run, snapshot);
+  const nextLabel = foundProblem ? undefined : chainedLabel(run, snapshot);
   const addNextLabel = nextLabel && (record.ref.kind === 'issue' || isForPulls(nextLabel)) && add(nextLabel);
 
   if (run.job === 'review-agent') {
-    const { version } = record;
-    if (version?.head !== work.subject?.head || !version)
+    const { version: lastSeen } = record;
+    if (lastSeen?.head !== work.subject?.head || !lastSeen)
       return {
         reason: 'It was pushed to during the review, whose verdict therefore decides nothing.',
         effects: [],
       };
-    const approvals = { ...record.approvals, [agentApprovalKey]: isRefusal ? null : version };
-    const mayAddNextLabel = nextLabel !== 'merge-ready' || version.risks.length === 0;
-    const reason = isRefusal
+    const approvals = { ...record.approvals, [agentApprovalKey]: foundProblem ? null : lastSeen };
+    const mayAddNextLabel = nextLabel !== 'merge-ready' || lastSeen.risks.length === 0;
+    const reason = foundProblem
       ? 'The reviewer asks for changes.'
       : 'The reviewer found nothing that must change.';
-    const nextJob = isRefusal ? add('needs-rework') : mayAddNextLabel && addNextLabel;
+    const nextJob = foundProblem ? add('needs-rework') : mayAddNextLabel && addNextLabel;
     return { reason, effects: [markDone('reviewed'), update({ approvals }), nextJob] };
   }
   if (size) {
@@ -212,15 +216,15 @@ function afterComment(
       effects: [addTypeLabel, ...removeOtherSizes, add(label), addNextLabel, add('triaged')],
     };
   }
-  if (parts.length > 0) {
-    const reason = `It is split into ${parts.map(({ id }) => formatId(id)).join(', ')}.`;
-    const readied = parts.flatMap((part) => {
+  if (subIssues.length > 0) {
+    const reason = `It is split into ${subIssues.map(({ id }) => formatId(id)).join(', ')}.`;
+    const readied = subIssues.flatMap((part) => {
       const listedIssue = snapshot.board?.issues.find(({ id }) => id === part.id);
       const effects = effectsOn(issueRef(listedIssue ?? { ...part, title: '', url: '' }), snapshot);
       return [effects.markDone('seen'), effects.add(`complexity:${part.size}`), effects.add('triaged')];
     });
-    const partsLeft = parts.map(({ id }) => id);
+    const partsLeft = subIssues.map(({ id }) => id);
     return { reason, effects: [update({ partsLeft }), post(run.marker, reason), ...readied, addNextLabel] };
   }
-  return { reason: 'Its answer is posted.', effects: [isRefusal && add('needs-human'), addNextLabel] };
+  return { reason: 'Its answer is posted.', effects: [foundProblem && add('needs-human'), addNextLabel] };
 }

@@ -50,7 +50,7 @@ export function labelsOf(
       return label && isOwn(label) ? 'tflo labelled it.' : 'A collaborator labelled it.';
     },
     /** The label that blocks work, such as `needs-human`. It counts whoever applied it. */
-    hold: blockingLabels.find(has),
+    blockingLabel: blockingLabels.find(has),
   };
 }
 

@@ -21,6 +21,7 @@ const refSchema = z.object({
 
 /** How a job ended, for one that has no journal to say so. */
 const endingSchema = z.object({
+  /** `dropped` means that the job no longer applied, and `declined` that tflo refused it and says why. */
   kind: z.enum(['merged', 'queued', 'dropped', 'failed', 'declined']),
   why: z.string(),
   /** The label that blocks the subject until a person removes it. */

@@ -14,7 +14,7 @@ export function proposeForPull(status: PullRequestStatus, snapshot: Snapshot): P
   const { pull, labels } = status;
   if (pull.ticket?.isActive) return undefined;
   if (pull.isFork) return refuseFork(status, snapshot);
-  const rules = labels.hold
+  const rules = labels.blockingLabel
     ? [removeStaleLabel]
     : [removeStaleLabel, restack, rework, review, requestRework, addMergeReady];
   return rules.reduce<Proposal>((proposal, rule) => proposal ?? rule(status, snapshot), undefined);
@@ -70,7 +70,7 @@ export const noReworksLeft = `It has had its ${maxReworks} reworks, so a person 
 const rework: Rule = (status, snapshot) => {
   const { pull, record, labels } = status;
   if (!labels.counts('needs-rework')) return undefined;
-  const { name, remove, comment, hold, markDone, decide } = effectsOn(record.ref, snapshot);
+  const { name, remove, comment, blockWithLabel, markDone, decide } = effectsOn(record.ref, snapshot);
   const labelId = labels.find('needs-rework')?.id;
   if (!pull.ticket) {
     const why = `tflo reworks only pull requests that it opened. Remove ${name('needs-rework')} once this one is fixed.`;
@@ -79,9 +79,9 @@ const rework: Rule = (status, snapshot) => {
       : decide('Leave it to its author', why, comment('not-ours', why), markDone('not-ours'));
   }
   const markFeedbackHandled = markDone(...unhandledFeedback(status));
-  const holdEffects = hold('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
+  const blockingEffects = blockWithLabel('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
   if (pull.ticket.reworks >= maxReworks)
-    return decide('Hold it', noReworksLeft, ...holdEffects, markFeedbackHandled, remove('needs-rework'));
+    return decide('Hold it', noReworksLeft, ...blockingEffects, markFeedbackHandled, remove('needs-rework'));
   return {
     run: { job: 'needs-rework', workId: pull.ticket.id, labelId },
     reason: labels.whoAsked('needs-rework'),
@@ -103,7 +103,7 @@ const requestRework: Rule = (status, snapshot) => {
   const mayRequestRework =
     snapshot.settings.dispatch && pull.ticket && !pull.ticket.isUnproven && !labels.has('needs-rework');
   if (!mayRequestRework || keys.length === 0) return undefined;
-  const { name, add, hold, markDone, decide } = effectsOn(record.ref, snapshot);
+  const { name, add, blockWithLabel, markDone, decide } = effectsOn(record.ref, snapshot);
   const failedChecks = details.checks.filter(({ status }) => status === 'failed').map((check) => check.name);
   const why = keys[0]?.startsWith('changes')
     ? 'A collaborator asked for changes.'
@@ -111,7 +111,7 @@ const requestRework: Rule = (status, snapshot) => {
   if ((pull.ticket?.reworks ?? 0) < maxReworks)
     return decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys));
   const reason = `${why} ${noReworksLeft}`;
-  return decide('Hold it', reason, ...hold('needs-human', keys.join(), reason), markDone(...keys));
+  return decide('Hold it', reason, ...blockWithLabel('needs-human', keys.join(), reason), markDone(...keys));
 };
 
 /** Adds `merge-ready` once a pull request of tflo's is approved and its checks have passed. */

@@ -35,7 +35,7 @@ export function findObstacle(status: PullRequestStatus, { settings }: QueueConte
   const reviewLabel = requestedReview(labels);
   const obstacles: (Obstacle | false | undefined)[] = [
     pull.isFork && { why: forkReason },
-    labels.hold && { why: `It is held by ${name(labels.hold)}.` },
+    labels.blockingLabel && { why: `It is held by ${name(labels.blockingLabel)}.` },
     pull.isDraft && { why: 'It is a draft.' },
     pull.ticket?.isActive && { why: `Ticket ${pull.ticket.id} is being worked on.`, isTemporary: true },
     labels.has('needs-rework') && {
@@ -123,7 +123,7 @@ export function nextToMerge(
 export function checkForgeQueue(status: PullRequestStatus, snapshot: Snapshot): Proposal {
   const { record, details } = status;
   const { head = '', at = '' } = record.handedOver ?? {};
-  const { hold, update, decide } = effectsOn(record.ref, snapshot);
+  const { blockWithLabel, update, decide } = effectsOn(record.ref, snapshot);
   if (!wasSentToForgeQueue(status)) return undefined;
   const obstacle = whyNotMerge(status, { ...snapshot, settings: { ...snapshot.settings, merge: true } });
   if (obstacle && obstacle.why !== checksPending) {
@@ -132,7 +132,7 @@ export function checkForgeQueue(status: PullRequestStatus, snapshot: Snapshot): 
   }
   if (details.isQueued || hoursSince(at, snapshot.now) < forgeQueueLagHours) return undefined;
   const why = "GitHub's merge queue did not merge it.";
-  const effects = hold('needs-human', `ejected ${head} ${at}`, why);
+  const effects = blockWithLabel('needs-human', `ejected ${head} ${at}`, why);
   return decide('Hold it', why, ...effects, update({ handedOver: undefined }));
 }
 

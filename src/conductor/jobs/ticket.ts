@@ -42,18 +42,21 @@ export async function runTicket(
   if (!ticket) return changedMeanwhile('It was closed');
   const type = typeByLabel[label] ?? detectType(ticket);
   const roles = rolesIn(playbookFor(settings, type, ticket.labels));
-  const trunk = await preflight(project, services, { roles, needsForge: true });
-  if (failed(trunk)) return trunk;
+  const defaultBase = await preflight(project, services, { roles, needsForge: true });
+  if (failed(defaultBase)) return defaultBase;
   const base =
-    job.stackOn === undefined ? { ...trunk, stackedOn: undefined } : await stackBase(services, job.stackOn);
+    job.stackOn === undefined
+      ? { ...defaultBase, stackedOn: undefined }
+      : await stackBase(services, job.stackOn);
   if (failed(base)) return base;
 
   return claimAndRun(project, services, {
     ...{ tracker, board, listed: ticket, lists },
-    preview: previewOf(ticket, { branches: trunk.branches, branch: base.branch }, type),
+    preview: previewOf(ticket, { branches: defaultBase.branches, branch: base.branch }, type),
     baseCommit: base.commit,
     job: {
       claimId: job.marker,
+      // The ledger stores the digest of an outsider's issue text under `words`.
       textDigest: job.words,
       stackedOn: base.stackedOn,
       isTestsOnly: label === 'test-agent' || undefined,
@@ -69,6 +72,7 @@ async function stackBase(
   const parent = failed(pulls) ? pulls : await pulls.get(parentNumber);
   if (failed(parent)) return parent;
   if (parent.state !== 'open') return changedMeanwhile(`Pull request #${parentNumber} was ${parent.state}`);
+  // `trunk` is the stored key for the branch that the whole stack merges into.
   const stackedOn = { pull: parentNumber, trunk: parent.base };
   const problem = await fetchHead(services.repository, parent);
   return problem ?? { branch: parent.branch, commit: parent.head, stackedOn };

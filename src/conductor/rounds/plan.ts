@@ -23,10 +23,10 @@ export interface RoundRequest {
   trial?: { head: string; output: string };
 }
 
-/** Why the round does not begin. `hold` is a label that blocks it until a person acts. */
+/** Why the round does not begin. `blockingLabel` stops all work on the pull request until a person acts. */
 export interface Declined {
   why: string;
-  hold?: BlockingLabel;
+  blockingLabel?: BlockingLabel;
 }
 
 interface PlannerInput {
@@ -47,7 +47,7 @@ export type RoundPlan = Pick<RunSpec, 'base' | 'baseCommit' | 'stackedOn'> & {
 
 type Planner = (input: PlannerInput) => Promise<Result<RoundPlan | Declined>>;
 
-const blocked = (why: string): Declined => ({ why, hold: 'needs-restack' });
+const blocked = (why: string): Declined => ({ why, blockingLabel: 'needs-restack' });
 
 /** Collects the failed checks and the unread comments, and chooses the commit to start from. */
 export const planRework: Planner = async ({ services, pulls, pull, published, request, scope }) => {
@@ -55,7 +55,7 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
   const { repository } = services;
   const { work } = published.state;
   const { stackedOn } = work;
-  if (published.reworks >= maxReworks) return { why: noReworksLeft, hold: 'needs-human' };
+  if (published.reworks >= maxReworks) return { why: noReworksLeft, blockingLabel: 'needs-human' };
   const pullFeedback = await pulls.feedback(pull);
   if (failed(pullFeedback)) return pullFeedback;
   const failures = pullFeedback.filter(({ kind }) => kind === 'check').slice(0, maxFeedbackPoints / 2);

@@ -63,7 +63,7 @@ export async function commitPart(context: EffectContext, step: RunStep): Promise
   if (failed(saved)) return saved;
   await context.artifacts.writeJson(sideFile(step.id), {
     ...(await readSideRecord(context, step.id)),
-    ...saved,
+    ...('commit' in saved && { commit: saved.commit }),
   });
   return undefined;
 }

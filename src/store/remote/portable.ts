@@ -8,7 +8,7 @@ import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
 import { tryParseJson } from '../../support/json.ts';
 import { tfloHome } from '../../support/paths.ts';
-import { withShownPaths } from '../../support/shown-paths.ts';
+import { withUserFacingPaths } from '../../support/shown-paths.ts';
 
 export type NamedText = [name: string, text: string];
 type Rewrite = (text: string) => string;
@@ -59,7 +59,7 @@ export function makePortable(project: Project, files: readonly NamedText[]): str
       rewritten.get(text) ??
       placeholders.reduce(
         (each, [localPath, placeholder]) => each.replaceAll(localPath, placeholder),
-        withoutCredentials(withShownPaths(text)).replace(worktrees, worktreePlaceholder),
+        withoutCredentials(withUserFacingPaths(text)).replace(worktrees, worktreePlaceholder),
       );
     rewritten.set(text, result);
     return result;

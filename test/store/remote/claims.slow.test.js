@@ -4,7 +4,8 @@ import path from 'node:path';
 import { mock } from 'node:test';
 import { applyDecisions } from '../../../src/conductor/apply.ts';
 import { withLedger } from '../../../src/conductor/ledger-store.ts';
-import { exclusively, readConductorFile, withConductorFolder } from '../../../src/conductor/access.ts';
+import { exclusively, withConductorFolder } from '../../../src/conductor/access.ts';
+import { newestConductorFile } from '../../../src/store/remote/conductor-folder.ts';
 import { expiryMsOf } from '../../../src/store/remote/remote-state.ts';
 import { takeLease } from '../../../src/store/remote/lease.ts';
 import { failure } from '../../../src/model/failure.ts';
@@ -148,7 +149,7 @@ describe('a claim', () => {
 describe("the conductor's folder", () => {
   const using = ({ project, services }, work, waitMs = 0) =>
     withConductorFolder(project, services, { waitMs }, (save) => work(project.layout.conductor, save));
-  const newest = ({ project, services }, name) => readConductorFile(project, services, name);
+  const newest = ({ project, services }, name) => newestConductorFile(project, services, name);
 
   it('follows the claim from machine to machine', async () => {
     const { remote, one, two } = await machines();
