@@ -128,6 +128,7 @@ function progressLine(progress: Progress): string | undefined {
   return progress.id ? `${formatId(progress.id)} ${text}` : text;
 }
 
+/** The key in the workspace's storage for the tickets that this window is running. */
 const storageKey = 'driven';
 const maxRemembered = 50;
 

@@ -40,8 +40,8 @@ export async function watchGitConfig(
   };
 }
 
-/** Calls `watchGitConfig` for the run's main worktree. */
-export async function watchMainWorktree(context: EffectContext, name: string) {
+/** Calls `watchGitConfig` for the ticket's own worktree, not a parallel part's. */
+export async function watchTicketWorktree(context: EffectContext, name: string) {
   const worktree = await heldWorktree(context);
   return failed(worktree) ? worktree : watchGitConfig(context, worktree, name);
 }

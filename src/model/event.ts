@@ -94,6 +94,7 @@ export type EffectResult = EffectResultBase &
     | { type: 'commented'; detail: string; comments: string[]; feedback: string[] }
     /** `rebase`: the base was force-pushed. `merge`: the checks fail together with the base's new commits. */
     | { type: 'base-changed'; by: 'rebase' | 'merge' }
+    /** The branch includes the newer base. Moving a branch that has no commits of its own counts as `merge`. */
     | { type: 'base-followed'; by: 'rebase' | 'merge'; baseCommit: string }
     | { type: 'pushed'; remote?: string; warning?: string }
     | { type: 'opened'; pullRequest: PullRequest; warnings: string[] }

@@ -65,6 +65,6 @@ export async function hasAnotherUse(memoryDir: string): Promise<boolean> {
   const names = path.basename(memoryDir) === 'tflo' ? [] : await listFolder(memoryDir);
   if (names.length === 0 || names.includes('.state')) return false;
   if ((await readIfExists(path.join(memoryDir, '.gitignore')))?.trim() === '*') return false;
-  const tfloPaths = [...Object.values(layoutOf(memoryDir)), path.join(memoryDir, 'daily')];
+  const tfloPaths = [...Object.values<unknown>({ ...layoutOf(memoryDir) }), path.join(memoryDir, 'daily')];
   return names.some((name) => !name.startsWith('.') && !tfloPaths.includes(path.join(memoryDir, name)));
 }

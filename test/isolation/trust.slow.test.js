@@ -71,7 +71,7 @@ describe('a filter that a step added', function () {
 
   it('is not run by `resume` after a crash, and is once a person has accepted it', async () => {
     const { project, hasRun } = await planted({ holds: true });
-    await killInDeveloper(project, project.run('start'));
+    await killInDeveloper(project, project.spawn('start'));
     assert.equal((await project.expect(3, 'resume --json')).json.ticket.escalation.reason, 'trust-changed');
     assert.equal(hasRun(), false);
     await project.expect(0, 'answer continue');
@@ -116,7 +116,7 @@ describe('a filter that a step added', function () {
 
     it('blocks pushes of work after a crash in that step', async () => {
       const { first, project } = await encrypting({ holds: true });
-      await killInDeveloper(project, first.run('start'));
+      await killInDeveloper(project, first.spawn('start'));
       await first.expect(3, 'resume');
       assertNeverPushed(project, plain);
     });

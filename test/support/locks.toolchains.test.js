@@ -89,7 +89,10 @@ describe('what a process under another kernel has left', () => {
       const folder = scratchFolder();
       const name = `${child.pid}-${(await identify(child.pid)).started}-${space}.child`;
       writeFiles(folder, { [name]: 'marker' });
-      assert.deepEqual([await sweep('marker', { recordsDir: folder, env: {} }), readdirSync(folder)], [{ stopped: 0 }, [name]]);
+      assert.deepEqual(
+        [await sweep('marker', { recordsDir: folder, env: {} }), readdirSync(folder)],
+        [{ stopped: 0 }, [name]],
+      );
     } finally {
       child.kill('SIGKILL');
     }

@@ -94,14 +94,12 @@ export function effectsOn(on: SubjectRef, { settings }: Pick<Snapshot, 'settings
       effects: effects.flatMap((effect) => effect || []),
     }),
     /** Adds a label that stops work until a person removes it, and says why in a comment and in the channel. */
-    blockWithLabel(
+    blockWithLabel: (
       label: BlockingLabel,
       key: string,
       why: string,
       advice = `Remove ${name(label)} to let it go on.`,
-    ) {
-      return [add(label), comment(key, blocks(inline(why, 2000), inline(advice))), post(key, why, true)];
-    },
+    ) => [add(label), comment(key, blocks(inline(why, 2000), inline(advice))), post(key, why, true)],
   };
 }
 

@@ -8,7 +8,7 @@ import { oneLine, shortId } from '../../support/text.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { blocked, type EffectContext, type EffectHandler } from '../context.ts';
 import { gateEnvironmentFor } from '../gate/environment.ts';
-import { watchMainWorktree } from '../git-config-guard.ts';
+import { watchTicketWorktree } from '../git-config-guard.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { findChangeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
@@ -43,7 +43,7 @@ export async function tryOnNewBase(
   if (Object.keys(services.settings.checks).length === 0)
     return { note: `${baseMovedText}. The change merges with it cleanly.` };
 
-  const checkGitConfig = await watchMainWorktree(context, 'trial');
+  const checkGitConfig = await watchTicketWorktree(context, 'trial');
   if (failed(checkGitConfig)) return checkGitConfig;
   const logFile = (name: string) =>
     artifacts.pathOf(`gate/${nextGateRunNumber(state) - 1}/merged/${name}.log`);

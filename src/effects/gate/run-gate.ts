@@ -14,7 +14,7 @@ import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBaseCommit } from '../base/changes.ts';
 import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
-import { watchMainWorktree } from '../git-config-guard.ts';
+import { watchTicketWorktree } from '../git-config-guard.ts';
 import {
   readChangeDescription,
   readOverruledObjections,
@@ -35,7 +35,7 @@ export const runGate: EffectHandler<'run-gate'> = async (context) => {
   const base = await resolveBase(context, commit);
   if (typeof base !== 'string') return base;
   // The checks run the agent's code, which can change the repository's hooks just as the agent can.
-  const checkGitConfig = await watchMainWorktree(context, 'gate');
+  const checkGitConfig = await watchTicketWorktree(context, 'gate');
   if (failed(checkGitConfig)) return checkGitConfig;
 
   const logFile = (name: string) => artifacts.pathOf(`gate/${nextGateRunNumber(state)}/${name}.log`);

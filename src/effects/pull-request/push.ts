@@ -13,7 +13,7 @@ import {
   type EffectOutcome,
 } from '../context.ts';
 import { isStillProven, findUnpushedSecrets } from '../gate/proofs.ts';
-import { watchMainWorktree } from '../git-config-guard.ts';
+import { watchTicketWorktree } from '../git-config-guard.ts';
 import { findChangeBase } from '../stored-artifacts.ts';
 import { requirePulls } from '../ticket/subjects.ts';
 import { checkForNewComments } from './feedback.ts';
@@ -35,7 +35,7 @@ export const push: EffectHandler<'push'> = async (context) => {
   if (obstacle) return obstacle;
 
   // A pre-push hook such as `npm test` runs the agent's code.
-  const checkGitConfig = await watchMainWorktree(context, 'push');
+  const checkGitConfig = await watchTicketWorktree(context, 'push');
   if (failed(checkGitConfig)) return checkGitConfig;
   const result = await (work.rework
     ? pushRework(context, work.rework, commit)

@@ -91,7 +91,7 @@ async function joinFiles(
     if (failed(files)) return files;
     if (failed(changedInMain)) return changedInMain;
     if (failed(differing)) return differing;
-    // These files also changed in the main worktree. One that equals the part's was joined before a crash.
+    // These files also changed in the ticket's worktree. One that equals the part's was joined before a crash.
     builtParts.push({
       id,
       commit,

@@ -11,7 +11,7 @@ import { answerFile } from '../stored-artifacts.ts';
 import { acquireWorktree, heldWorktree, readyWorktree } from '../worktree/acquire.ts';
 import { askAboutSubmodules } from '../worktree/submodules.ts';
 
-/** `start` is a commit of the main worktree as the part found it, and `commit` is the part's finished work. */
+/** `start` is a commit of the ticket's worktree as the part found it, and `commit` is the part's finished work. */
 const sideSchema = z.object({
   holder: z.string(),
   branch: z.string(),

@@ -28,7 +28,7 @@ export function acquireWorktree(
 }
 
 /**
- * The run's main worktree, ready to work in. If it was deleted, it is made again from the branch. `snapshot`
+ * The ticket's own worktree, ready to work in. If it was deleted, it is made again from the branch. `snapshot`
  * is set if the worktree's state is known without asking git.
  */
 export async function acquireMainWorktree(
@@ -76,7 +76,7 @@ export async function readyWorktree(context: EffectContext): Promise<Result<Work
   return failed(acquired) ? acquired : acquired.worktree;
 }
 
-/** The main worktree without running `setup` again, for effects that do not run the project's code in it. */
+/** The ticket's worktree without running `setup` again, for effects that do not run the project's code in it. */
 export async function heldWorktree(context: EffectContext): Promise<Result<Worktree>> {
   return (await context.services.worktrees.findHeld(context.state.work.marker)) ?? readyWorktree(context);
 }

@@ -1,6 +1,5 @@
 // The naming conventions by which the gate recognises tests, settings, dependencies and generated files.
 import { hasGeneratedMark } from '../../support/generated.ts';
-import type { TestCase } from '../results/cases.ts';
 import { oldPathOf, type ChangeFile, type Versions } from './change.ts';
 import { nameOf } from './paths.ts';
 

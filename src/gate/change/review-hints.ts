@@ -7,7 +7,6 @@ import { hasGeneratedMark, isSurelyGenerated } from '../../support/generated.ts'
 import { plural } from '../../support/text.ts';
 import { subtractByKey } from '../compare.ts';
 import { blankOut } from '../lines.ts';
-import type { TestCase } from '../results/cases.ts';
 import { hasKind, oldPathOf, readVersions, type Change, type Versions } from './change.ts';
 import { anyOf, isVendored } from './conventions.ts';
 import { testLines } from './mixed/rust.ts';

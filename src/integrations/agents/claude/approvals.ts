@@ -1,5 +1,5 @@
-// Answers Claude Code's permission requests. In every safe permission mode, it asks before it changes a file such
-// as `.npmrc` or one in `.vscode`. tflo approves that inside the worktree, where the gate sees the change, and
+// Answers Claude Code's permission requests. Even in `acceptEdits` mode, it asks before it changes a file such as
+// `.npmrc` or one in `.vscode`. tflo approves that inside the worktree, where the gate sees the change, and
 // refuses everything else.
 import path from 'node:path';
 import type { AgentTask } from '../../../model/ports/agent.ts';
@@ -29,6 +29,7 @@ export function controlResponse({ request_id, request }: ControlRequest, rules: 
 
 function findRefusal(request: NonNullable<ControlRequest['request']>, rules: Rules): string | undefined {
   const { tool_name: tool = '', input = {}, decision_reason_type: reason } = request;
+  // Claude Code says `safetyCheck` for such a file, and `subcommandResults` if part of a compound command needs approval.
   // A request with another reason comes from the user's own `ask` rules, or is about a dangerous command.
   const isAboutProtectedFile =
     (reason === 'safetyCheck' || reason === 'subcommandResults') && request.classifier_approvable === true;
