@@ -84,7 +84,7 @@ export interface Comment {
   marker?: string;
 }
 
-/** Of tflo's own comments, only this one is shown to the agents. */
+/** The key of the comment in which the enricher role adds criteria and the relevant code. Agents see no other comment of tflo's. */
 export const enrichmentMarker = 'enrichment';
 
 export interface Attachment {

@@ -31,7 +31,10 @@ export interface PromptInput {
   /** What this role answered before. */
   earlierAnswer?: string;
   notes?: readonly string[];
-  /** The comments since the claim. `isForComments` means that the step runs again only for them. */
+  /**
+   * The comments since the claim. `isJudging` means that the step is the gate's reviewer, and `isForComments` that
+   * the step runs again only for them.
+   */
   newComments?: { comments: Ticket['comments']; isJudging?: boolean; isForComments?: boolean };
   /** Files that a person has edited in the worktree. */
   handEdits?: readonly string[];
