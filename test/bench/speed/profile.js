@@ -1,4 +1,4 @@
-// Shows where a warm ticket's time goes, in repositories of both sizes. docs/benchmarks.md has the method.
+// Shows where a warm ticket's time goes, in repositories of both sizes. docs/reference/benchmarks.md has the method.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { scratchFolder } from '../../helpers/scratch.js';

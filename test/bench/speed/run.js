@@ -1,4 +1,4 @@
-// Measures tflo's own cost, with an agent and checks that take no time. docs/benchmarks.md has the method.
+// Measures tflo's own cost, with an agent and checks that take no time. docs/reference/benchmarks.md has the method.
 //
 //   node test/bench/speed/run.js [PART...]
 //
