@@ -2,6 +2,7 @@
 import { failure, type Failure } from './failure.ts';
 import type { LabelApplication } from './labels.ts';
 
+/** `code` is the default, for a change to code that is not known to be a bug, a feature or a refactor. */
 export const ticketTypes = ['code', 'feature', 'bug', 'refactor', 'discovery', 'design', 'doc'] as const;
 export type TicketType = (typeof ticketTypes)[number];
 
