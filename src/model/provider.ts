@@ -74,7 +74,7 @@ export interface BoardChoice {
 interface TrackerProvider {
   /** How Set Up lists this tracker. `icon` is a codicon. `init` shows `terminalLabel`, if there is one. */
   choice: { label: string; description: string; icon: string; terminalLabel?: string };
-  /** Matches a ticket's id, without anchors or capturing groups. Ids must also match `ticketId`. */
+  /** Matches a ticket's id, without anchors or capturing groups. Ids must also match `ticketIdPattern`. */
   idPattern: RegExp;
   /** `board` is the part of `Board.source` after the kind. It is empty if the settings name no board. */
   open: (context: ProviderContext, board: string) => Promise<Result<Tracker>>;

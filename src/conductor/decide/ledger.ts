@@ -56,7 +56,7 @@ const recordSchema = z.object({
   /** The ids of the events in which tflo added a label. Its name is in `applying` until its id is known. */
   own: z.array(z.string()),
   applying: z.array(z.string()),
-  /** The keys of the things that must happen only once, and have happened. */
+  /** The keys of the things that must happen only once, and have happened. `seen` means that an issue is no longer new. */
   told: z.array(z.string()),
   run: jobSchema.optional(),
 
@@ -65,13 +65,18 @@ const recordSchema = z.object({
   /** The ids of the issues that this one was split into, and that are not merged yet. */
   partsLeft: z.array(z.string()).optional(),
 
+  /** The id of the ticket that a pull request was opened for. */
   ticket: z.string().optional(),
-  /** The pull request as last seen. For a stacked one, `stackBase` is the commit that its diff starts from. */
+  /**
+   * The pull request as last seen. For a stacked one, `stackBase` is the commit that its diff starts from. `risks`
+   * describe the new dependencies and mass deletions that a person should look at.
+   */
   version: versionSchema
     .extend({ seenAt: z.string(), stackBase: z.string().optional(), risks: z.array(z.string()) })
     .optional(),
   /** The version that each review or `merge-ready` label approved, by its id. Null if that is not known. */
   approvals: z.record(z.string(), versionSchema.nullable()).optional(),
+  /** Whether any of its heads has had CI, and since when CI has been failing. */
   hasHadChecks: z.boolean().optional(),
   redSince: z.string().optional(),
   /** The head that tflo put in the forge's own merge queue, and when. */

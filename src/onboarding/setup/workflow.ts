@@ -78,7 +78,7 @@ export function workflowText(parts: WorkflowParts): string {
 name: tflo
 
 # Pull requests and reviews trigger nothing, since that would run the pull request's copy of this file.
-# GitHub blocks the one safe trigger for them in public repositories.
+# GitHub blocks pull_request_target, which would avoid that, in public repositories.
 on:
   schedule:
     - cron: '7,22,37,52 * * * *'${indented(2, watchesIssues ? ['issues:', '  types: [labeled, unlabeled]'] : [])}

@@ -20,6 +20,7 @@ const modelAndLogin = z.object({
 
 type ModelAndLogin = z.infer<typeof modelAndLogin>;
 
+/** Where an administrator puts "managed" settings, which apply to everyone on the machine. */
 const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
   darwin: '/Library/Application Support/ClaudeCode',
   win32: 'C:\\Program Files\\ClaudeCode',
