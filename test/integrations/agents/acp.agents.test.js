@@ -168,6 +168,12 @@ describe('an ACP agent', () => {
     assert.match(failure.cause, /time limit of 2 seconds/);
   });
 
+  it('has failed if it answers only because its time limit killed its command', async () => {
+    const env = { NODE_OPTIONS: "--import=data:text/javascript,process.on('SIGTERM',()=>{})" };
+    const { failure } = await run({ run: ['sleep 100'] }, { timeoutMs: 2000 }, { env });
+    assert.match(failure.cause, /time limit of 2 seconds/);
+  });
+
   const request = '{"jsonrpc":"2.0","id":1,"method":"more"}';
 
   for (const [name, script, changes, cause] of [

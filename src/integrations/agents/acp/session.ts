@@ -62,8 +62,10 @@ export async function inSession<T extends object>(
   const lastOutput = error
     ? describeError(error)
     : otherOutput || (exit.ended === 'not-started' ? exit.output : '');
+  // The time limit also kills the agent's command, and the agent may answer before it stops too. That does not count.
+  const answer = exit.ended === 'timeout' ? undefined : value;
   return {
-    result: value ?? explainEarlyEnd(preset, options, exchange, progress.isInitialized),
+    result: answer ?? explainEarlyEnd(preset, options, exchange, progress.isInitialized),
     exit,
     ran: failedCommand(command, exit.ended === 'exited' ? exit.exitCode : undefined, lastOutput),
   };
