@@ -67,7 +67,7 @@ describe('opening a repository', () => {
   });
 
   const remotes = [
-    [{ origin: 'https://me:hunter2-hunter2@example.com/o/r.git' }, ['origin', 'https://example.com/o/r.git']],
+    [{ origin: 'https://me:remote-pass-7@example.com/o/r.git' }, ['origin', 'https://example.com/o/r.git']],
     [
       { upstream: 'https://example.com/up/r', origin: 'git@example.com:fork/r' },
       ['origin', 'example.com:fork/r'],
