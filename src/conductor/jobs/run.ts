@@ -95,7 +95,7 @@ async function beginJob(
   const { trial: failedTrialMerge } = recordOf(ledger, start.ref);
   const request = { kind: job === 'restack' ? job : 'rework', marker, trial: failedTrialMerge } as const;
   const end = await runRound(context, workId, request);
-  return !failed(end) && 'why' in end ? { ...end, kind: 'declined' } : end;
+  return !failed(end) && 'why' in end ? { kind: 'declined', why: end.why, hold: end.blockingLabel } : end;
 }
 
 function resumeJob({ project, services }: ConductorContext, { workId = '', marker }: JobRecord) {
