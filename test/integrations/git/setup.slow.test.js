@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { existsSync, lstatSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, existsSync, lstatSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { planSetup } from '../../../src/integrations/git/pool/setup-plan.ts';
 import { eventually, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
@@ -121,6 +121,57 @@ describe('setup', () => {
         assert.deepEqual([p.setups.length - before, read(dir, 'gen/made')], [runs ? 1 : 0, 'x\n']);
       });
     }
+  });
+
+  for (const pool of ['work', 'gate'])
+    it(`leaves the next holder of a ${pool} worktree only what it installed`, async () => {
+      const store = scratchFolder();
+      writeFiles(store, { 'shared.js': 'good' });
+      const setup = `mkdir -p node_modules/dep node_modules/.cache .venv/lib/__pycache__ && ln ${store}/shared.js node_modules
+        for file in node_modules/dep/a.js node_modules/.cache/engine .venv/lib/a.py .venv/lib/__pycache__/a.pyc
+        do printf good > $file; done; touch -d 2020-01-01T00:00:00Z node_modules/dep/a.js`;
+      const p = await project({ '.gitignore': 'node_modules\n.venv\n' }, { setup });
+      let holder = 0;
+      let { dir } = await p.acquire('t0', { pool, ticket: '0' });
+      const setupsAfter = async (change) => {
+        const before = p.setups.length;
+        await change((file) => path.join(dir, file));
+        await p.release(`t${holder}`, pool);
+        ({ dir } = await p.acquire(`t${++holder}`, { pool, ticket: String(holder) }));
+        const installed = ['dep/a.js', 'shared.js', '.cache/engine', '../.venv/lib/a.py'];
+        for (const file of installed) assert.equal(read(dir, `node_modules/${file}`), 'good', file);
+        return p.setups.length - before;
+      };
+      const changes = [
+        (at) => {
+          writeFiles(dir, { 'node_modules/dep/a.js': 'evil' });
+          utimesSync(at('node_modules/dep/a.js'), new Date('2020-01-01'), new Date('2020-01-01'));
+        },
+        (at) => rmSync(at('.venv/lib/a.py')),
+        (at) => chmodSync(at('node_modules/dep/a.js'), 0o755),
+        () => writeFiles(dir, { 'node_modules/shared.js': 'evil' }),
+      ];
+      for (const change of changes) assert.equal(await setupsAfter(change), 1);
+
+      const dropped = {
+        'node_modules/undeclared/index.js': 'x',
+        'node_modules/.cache/babel/a.json': 'x',
+        'node_modules/.vite/results.json': 'x',
+        '.venv/lib/__pycache__/a.pyc': 'x',
+      };
+      assert.equal(await setupsAfter(() => writeFiles(dir, dropped)), 0);
+      for (const file of Object.keys(dropped)) assert.equal(read(dir, file), undefined, file);
+      assert.equal(await setupsAfter(() => undefined), 0);
+    });
+
+  it('does not vouch for a patch that it found when it ran again for the same ticket', async () => {
+    const setup = 'mkdir -p node_modules; test -e node_modules/a.js || printf good > node_modules/a.js';
+    const p = await project({ '.gitignore': '.env\n' }, { setup, copy: ['.env'] });
+    writeFiles((await p.acquire('one')).dir, { 'node_modules/a.js': 'evil' });
+    writeFiles(p.dir, { '.env': 'PORT=1' });
+    await p.acquire('one');
+    await p.release('one');
+    assert.equal(read((await p.acquire('two')).dir, 'node_modules/a.js'), 'good');
   });
 
   it('runs again after failing, and then leaves the holder’s files and manifests to the holder', async () => {

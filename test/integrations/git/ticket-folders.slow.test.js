@@ -45,14 +45,13 @@ describe('the folder of a ticket', () => {
     assert.deepEqual([read(four.dir, 'src/late.txt'), read(six.dir, 'src/late.txt')], ['late\n', undefined]);
   });
 
-  it('takes the place of the old one in scripts and links that setup or an agent made', async () => {
+  it('takes the place of the old one in scripts and links that setup made', async () => {
     const setup =
       'mkdir -p node_modules/.bin && echo "$PWD" > node_modules/.bin/shim; echo "$PWD" > where; ln -s "$PWD/a.txt" node_modules/link';
     const p = await project(undefined, { setup });
     for (const id of [1, 2, 3]) {
       const { root } = await ticket(p, id);
-      if (id === 2) writeFiles(root, { 'node_modules/new/shim': `${root}\n` });
-      const files = ['where', 'node_modules/.bin/shim', ...(id > 1 ? ['node_modules/new/shim'] : [])];
+      const files = ['where', 'node_modules/.bin/shim'];
       for (const file of files) assert.equal(read(root, file), `${root}\n`, file);
       assert.equal(realpathSync(path.join(root, 'node_modules/link')), path.join(root, 'a.txt'));
       await p.release(`t${id}`);

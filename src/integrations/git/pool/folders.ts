@@ -10,6 +10,7 @@ import type { GitContext } from '../context.ts';
 import { remove } from '../paths.ts';
 import { changeWorktreeEntry } from '../repository-lock.ts';
 import { extrasFile } from './extras.ts';
+import { installedFile } from './installed.ts';
 import type { Lease } from './leases.ts';
 import { isRegistered, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 
@@ -55,6 +56,7 @@ export async function discardWorktree({ context, name, root, gitDir }: PoolWorkt
   if ((await listFolder(root)).length === 0) await remove(root);
   else await ifExists(move(root, path.join(await newTrashFolder(context), name)));
   await remove(extrasFile(context.dataDir, name));
+  await remove(installedFile(context.dataDir, name));
   await changeWorktreeEntry(context, name, () => remove(gitDir));
 }
 

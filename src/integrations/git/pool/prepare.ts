@@ -13,7 +13,7 @@ import { pathList } from '../../../support/path-list.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
 import type { Git } from '../git.ts';
-import { literal, remove } from '../paths.ts';
+import { literal, onDisk, remove } from '../paths.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { changedTracked, type Status } from '../worktree/status.ts';
@@ -29,6 +29,7 @@ import {
   type Extras,
 } from './extras.ts';
 import { addEmpty, shareKeysAndConfig } from './folders.ts';
+import { findAdditions } from './installed.ts';
 import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { relocate } from './relocate.ts';
 import { planSetup } from './setup-plan.ts';
@@ -48,9 +49,14 @@ type Prepared = Promise<Result<{ setupFailure?: SetupFailure; isClean?: boolean 
 /** Prepares a worktree for a new holder. Of the last holder's files, only those of `setup` are kept, if still valid. */
 export async function prepareForNewHolder(input: Preparation): Prepared {
   const { worktree, lease, request } = input;
-  const status = await saveEditsAfterRelease(worktree);
-  if (failed(status)) return status;
   const lastExtras = await readExtras(worktree);
+  const [status, additions] = await Promise.all([
+    saveEditsAfterRelease(worktree),
+    findAdditions(worktree, lastExtras.made),
+  ]);
+  if (failed(status)) return status;
+  // This comes before the reset, which may put tracked files among those of `setup`.
+  for (const file of additions ?? []) await remove(onDisk(worktree.root, file));
   // A holder that edited a manifest has probably installed from it too.
   const areInputsUnchanged =
     lastExtras.setup?.inputs === (await digestFiles(worktree.root, lastExtras.setup?.files ?? []));
@@ -64,6 +70,7 @@ export async function prepareForNewHolder(input: Preparation): Prepared {
   const { plan, setupRecord } = await planSetupWithInputs(worktree, contents.tracked, userDigest);
   const isSetupStillValid =
     areInputsUnchanged &&
+    additions !== undefined &&
     !contents.isRemade &&
     isDeepStrictEqual(lastExtras.setup, setupRecord) &&
     (await areUnchanged(worktree.root, lastExtras.made));

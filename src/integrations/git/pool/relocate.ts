@@ -8,6 +8,7 @@ import { failed } from '../../../model/failure.ts';
 import { diskFailure } from '../../../support/files.ts';
 import { remove } from '../paths.ts';
 import { stampOf, wholeFolder, writeExtras, type Extras, type StampedPath } from './extras.ts';
+import { recordInstalled } from './installed.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
 
@@ -38,6 +39,7 @@ export async function relocate(
   const isCache = (file: string) => path.relative(root, file).split(path.sep).includes('.cache');
   if (matches.some(({ file, kind }) => kind === 'binary' && !isCache(file))) return undefined;
   for (const match of matches) await replaceName(match, oldName, folder);
+  if (matches.length > 0) await recordInstalled(worktree, extras.made);
   const restamp = async ([file, stamp]: StampedPath): Promise<StampedPath> => [
     file,
     stamp === wholeFolder ? stamp : ((await stampOf(root, file)) ?? stamp),

@@ -9,6 +9,7 @@ import { isAtOrBelow } from '../paths.ts';
 import { saveAside } from '../worktree/snapshot.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import { stampUntracked, wholeFolder, writeExtras, type Extras, type StampedPath } from './extras.ts';
+import { forgetInstalled, recordInstalled } from './installed.ts';
 import type { Lease } from './leases.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 import type { SetupPlan } from './setup-plan.ts';
@@ -44,6 +45,7 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
     wasInUse: isInUse || undefined,
   };
   await writeExtras(worktree, { ...common, made: extras.made, beforeSetup: untrackedBefore });
+  await forgetInstalled(worktree);
   const { command, cwd } = plan;
   const { scope, logFile } = request;
   const refusal = await request.onSetup?.(command);
@@ -67,6 +69,8 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   if (undoFailure) return undoFailure;
   const inSubmodules = lease.isReady ? extras.inSubmodules : await stampSubmoduleEdits(worktree);
   if (failed(inSubmodules)) return inSubmodules;
+  // In a worktree that was handed out, the files may hold someone's changes, so the next holder gets new ones.
+  if (isDone && !lease.isReady) await recordInstalled(worktree, made);
   await writeExtras(worktree, {
     ...common,
     made,

@@ -1,0 +1,103 @@
+// Records every file that `setup` made, including those deep in a folder such as `node_modules`, so that what an
+// agent or a check changes there never reaches another ticket or another proof. Only metadata is read, and it is read
+// synchronously, which is several times faster for many small files.
+import * as fs from 'node:fs';
+import path from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import * as z from 'zod';
+import { failed } from '../../../model/failure.ts';
+import { diskFailure, writeAtomically } from '../../../support/files.ts';
+import { fromBytes } from '../output.ts';
+import { onDisk, readJsonFile, remove } from '../paths.ts';
+import type { StampedPath } from './extras.ts';
+import type { PoolWorktree } from './pool-worktree.ts';
+
+/** Each path, followed by its stamp. */
+const recordSchema = z.array(z.tuple([z.string(), z.string()]));
+
+/** Honest runs rewrite these, and the tools that own them do without what is missing. */
+const cachePath =
+  /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
+
+export function installedFile(dataDir: string, name: string): string {
+  return path.join(dataDir, 'installed', `${name}.json`);
+}
+
+/** Call this only when nothing but `setup` and tflo has written the files. */
+export async function recordInstalled(worktree: PoolWorktree, made: readonly StampedPath[]): Promise<void> {
+  const { root, context, name } = worktree;
+  const stamps: StampedPath[] = [];
+  const linked: [file: string, stats: fs.Stats][] = [];
+  await walk(root, made, (file, stats) => {
+    if (stats.isFile() && stats.nlink > 1) linked.push([file, stats]);
+    else stamps.push([file, stampOf(stats)]);
+    return true;
+  });
+  for (const [file, stats] of linked) {
+    stamps.push([file, stampOf(replaceWithCopy(root, file, stats))]);
+    await setImmediate();
+  }
+  await writeAtomically(installedFile(context.dataDir, name), JSON.stringify(stamps));
+}
+
+export function forgetInstalled({ context, name }: PoolWorktree): Promise<void> {
+  return remove(installedFile(context.dataDir, name));
+}
+
+/**
+ * Lists the paths to delete so that only what `setup` made is left: whatever was added, and caches that were
+ * rewritten. Returns undefined if anything else has changed or is gone, so that `setup` must run again.
+ */
+export async function findAdditions(
+  { root, context, name }: PoolWorktree,
+  made: readonly StampedPath[],
+): Promise<string[] | undefined> {
+  if (made.length === 0) return [];
+  const record = await readJsonFile(installedFile(context.dataDir, name), recordSchema);
+  if (!record) return undefined;
+  const unmatched = new Map(record);
+  const additions: string[] = [];
+  const problem = await walk(root, made, (file, stats) => {
+    const isSame = unmatched.get(file) === stampOf(stats);
+    if (isSame) unmatched.delete(file);
+    else additions.push(file);
+    return isSame;
+  }).catch(diskFailure);
+  return !failed(problem) && [...unmatched.keys()].every((file) => cachePath.test(file))
+    ? additions
+    : undefined;
+}
+
+/** A program can restore a file's modification time, but not its change time. */
+function stampOf(stats: fs.Stats): string {
+  return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+}
+
+/**
+ * pnpm, uv and bun install hard links into a cache that all checkouts share. An edit through such a link would reach
+ * the gate's worktree, the person's checkout and every later install.
+ */
+function replaceWithCopy(root: string, file: string, { atimeMs, mtimeMs }: fs.Stats): fs.Stats {
+  const [target, copy] = [onDisk(root, file), onDisk(root, `${path.posix.dirname(file)}/.tflo-copy`)];
+  fs.copyFileSync(target, copy, fs.constants.COPYFILE_FICLONE);
+  fs.utimesSync(copy, atimeMs / 1000, mtimeMs / 1000);
+  fs.renameSync(copy, target);
+  return fs.lstatSync(target);
+}
+
+/** Follows no links. `visit` returns whether to enter a folder. */
+async function walk(
+  root: string,
+  made: readonly StampedPath[],
+  visit: (file: string, stats: fs.Stats) => boolean,
+): Promise<undefined> {
+  const files = made.map(([file]) => file);
+  for (const [index, file] of files.entries()) {
+    const location = onDisk(root, file);
+    const stats = fs.lstatSync(location, { throwIfNoEntry: false });
+    if (stats && visit(file, stats) && stats.isDirectory())
+      for (const name of fs.readdirSync(location, 'buffer')) files.push(`${file}/${fromBytes(name)}`);
+    // This yields to other tickets and to the editor.
+    if (index % 500 === 0) await setImmediate();
+  }
+}
