@@ -20,7 +20,7 @@ import { once } from '../support/memoize.ts';
 import { newRandomId } from '../support/process-tags.ts';
 import { digest } from '../support/text.ts';
 import { branchName } from '../triage/branch-name.ts';
-import { withoutLaterTicks } from '../triage/drift.ts';
+import { withoutLaterTicks } from '../triage/criteria.ts';
 import { isSamePerson } from '../triage/eligibility.ts';
 import { detectType } from '../triage/ticket-type.ts';
 import { explainRefusal } from '../workflow/refusal.ts';

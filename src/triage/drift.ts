@@ -54,14 +54,3 @@ export function fingerprintOf(ticket: Ticket): string {
   );
   return digest(JSON.stringify([title, description.trim(), texts, attachments.map(({ name }) => name)]));
 }
-
-/**
- * A box that was ticked from the start is not a criterion, but one that was ticked later still is. So this
- * unticks the boxes that were unticked in `stored`, the copy from tflo's previous read.
- */
-export function withoutLaterTicks(ticket: Ticket, stored: Ticket | undefined): Ticket {
-  // The stored copy is redacted.
-  const open = new Set(stored?.criteria.filter(({ done }) => !done).map(({ text }) => redact(text)));
-  const criteria = ticket.criteria.map((box) => (open.has(redact(box.text)) ? { ...box, done: false } : box));
-  return { ...ticket, criteria };
-}

@@ -3,7 +3,8 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import { localSource, type Ticket } from '../../model/ticket.ts';
-import { describeChanges, isReworded, digestFields, withoutLaterTicks } from '../../triage/drift.ts';
+import { withoutLaterTicks } from '../../triage/criteria.ts';
+import { describeChanges, isReworded, digestFields } from '../../triage/drift.ts';
 import { blocked, type Blocked, type EffectContext } from '../context.ts';
 import { checkIsSameTicket, listBeforeRevert } from './reverted-status.ts';
 

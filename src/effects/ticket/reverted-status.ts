@@ -5,7 +5,7 @@ import type { Tracker } from '../../model/ports/tracker.ts';
 import type { State } from '../../model/state.ts';
 import { localSource, type BoardList, type Ticket } from '../../model/ticket.ts';
 import { shortId } from '../../support/text.ts';
-import { statusComment, statusCommentKey } from '../../workflow/ticket-comments.ts';
+import { statusCommentKey } from '../../workflow/ticket-comments.ts';
 
 /** If git has reverted the ticket's status, returns the list in which the journal says that it belongs. */
 export function listBeforeRevert(
@@ -22,7 +22,7 @@ export function listBeforeRevert(
   return isBehind && !hasCurrentComment && ticket.title === work.title ? expectedList : undefined;
 }
 
-/** Restores a reverted status. Returns a message for the user if it had to. */
+/** Moves a reverted ticket back to its list. Returns a message for the user if it had to. */
 export async function repairRevertedStatus(
   tracker: Tracker,
   state: State,
@@ -33,9 +33,7 @@ export async function repairRevertedStatus(
   if (failed(ticket)) return ticket;
   const expectedList = listBeforeRevert(ticket, state);
   if (!expectedList) return undefined;
-  const problem =
-    (await tracker.move(card.key, expectedList)) ??
-    (await tracker.comment(card.key, statusCommentKey, statusComment(state)));
+  const problem = await tracker.move(card.key, expectedList);
   return (
     problem ??
     `Ticket ${id} had lost its status, as after a branch switch. Repaired it from the journal: it is ${expectedList.name} again.`

@@ -5,7 +5,9 @@ import { findList } from '../../model/lists.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { RunSpec } from '../../model/state.ts';
 import { localSource } from '../../model/ticket.ts';
+import { blocks } from '../../support/markdown.ts';
 import { commentKey } from '../../triage/comments.ts';
+import { criteriaRecord } from '../../triage/criteria.ts';
 import { digestFields } from '../../triage/drift.ts';
 import { statusComment, statusCommentKey } from '../../workflow/ticket-comments.ts';
 import type { EffectContext, EffectHandler, EffectOutcome } from '../context.ts';
@@ -31,6 +33,11 @@ async function updateTicket(context: EffectContext, action: TicketAction): Promi
   if (problem?.kind === 'missing')
     return { type: 'card-updated', warning: `The ticket could not be updated. ${problem.cause}` };
   return problem ?? { type: 'card-updated' };
+}
+
+async function postStatus(context: EffectContext, tracker: Tracker, key: string): Promise<Result> {
+  const text = blocks(statusComment(context.state), criteriaRecord(await readStoredTicket(context)));
+  return tracker.comment(key, statusCommentKey, text);
 }
 
 /** Moves the ticket to the doing list and assigns it. */
@@ -61,7 +68,7 @@ export const updateStatus: EffectHandler<'update-status'> = async (context) => {
     const repairMessage = await repairRevertedStatus(tracker, state);
     if (failed(repairMessage)) return repairMessage;
     warning = repairMessage;
-    return tracker.comment(key, statusCommentKey, statusComment(state));
+    return postStatus(context, tracker, key);
   });
   return warning !== undefined && !failed(result) ? { type: 'card-updated', warning } : result;
 };
@@ -82,7 +89,7 @@ export const finishTicket: EffectHandler<'finish-card'> = (context) =>
       (proven.length > 0 ? await tracker.tick(tracked.key, proven) : undefined) ??
       (url === undefined ? undefined : await tracker.link(tracked.key, url, 'Pull request')) ??
       (await moveOutOfDoing(context, tracker, tracked, 'review')) ??
-      tracker.comment(tracked.key, statusCommentKey, statusComment(context.state))
+      postStatus(context, tracker, tracked.key)
     );
   });
 
@@ -94,7 +101,7 @@ export const closeTicket: EffectHandler<'close-card'> = (context) =>
     if (failed(board)) return board;
     const done = board && findList(board.lists, 'done', services.settings.tracker.lists);
     const problem = done && !failed(done) ? await tracker.move(key, done) : undefined;
-    return problem ?? tracker.comment(key, statusCommentKey, statusComment(state));
+    return problem ?? postStatus(context, tracker, key);
   });
 
 /** Gives the ticket back. It undoes only the changes that it finds, as a failed claim may have made none. */
@@ -109,9 +116,7 @@ export const returnTicket: EffectHandler<'return-card'> = (context) =>
     return (
       (staysInList ? undefined : await moveOutOfDoing(context, tracker, tracked, 'previous')) ??
       (wasAssignedByClaim ? await tracker.assign(key, me, false) : undefined) ??
-      (context.state.isCardTaken
-        ? tracker.comment(key, statusCommentKey, statusComment(context.state))
-        : undefined)
+      (context.state.isCardTaken ? postStatus(context, tracker, key) : undefined)
     );
   });
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readBody, withTicks } from '../../../src/integrations/github/issues/body.ts';
 import { criteriaOf, descriptionText } from '../../../src/playbooks/story.ts';
-import { withoutLaterTicks } from '../../../src/triage/drift.ts';
+import { withoutLaterTicks } from '../../../src/triage/criteria.ts';
 import { openTicket } from './ticket-fixture.js';
 
 describe("A ticket's section of acceptance criteria", () => {
