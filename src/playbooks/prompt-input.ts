@@ -22,8 +22,8 @@ export interface PromptInput {
   memory?: readonly { name: string; text: string }[];
   settings: Pick<Settings, 'checks' | 'build' | 'services'>;
   attempt: number;
-  /** In a rework: what reviewers and CI have said, and whether this role is to reply. */
-  feedback?: { text: string; replies: boolean };
+  /** In a rework: what reviewers and CI have said, and whether this role is to reply. `whole` is uncut. */
+  feedback?: { text: string; whole?: string; replies: boolean };
   /** Why the gate refused the last commit. */
   findings?: readonly Finding[];
   /** Why a later step sent the work back. */

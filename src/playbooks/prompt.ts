@@ -80,7 +80,19 @@ function checksText(settings: PromptInput['settings']): string {
   return checks && `The gate runs these on a clean checkout of the commit. All must pass.\n\n${checks}`;
 }
 
-function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
+/** Returns the whole of the ticket and the feedback, if a prompt cannot hold all of them. */
+export function textBeyondPrompt(input: PromptInput): string | undefined {
+  const ticket = ticketText(input, { description: Infinity, comments: Infinity });
+  const { text = '', whole = text } = input.feedback ?? {};
+  const isTicketWhole = ticket === ticketText(input) && ticket.length <= promptLimits.ticket;
+  if (isTicketWhole && whole === text && text.length <= promptLimits.feedback) return undefined;
+  return redact(blocks(envelope('ticket', ticket, Infinity), whole && envelope('feedback', whole, Infinity)));
+}
+
+function ticketText(
+  { ticket, type, attachments = [] }: PromptInput,
+  limits: Pick<typeof promptLimits, 'description' | 'comments'> = promptLimits,
+): string {
   const comments = ticket.comments
     .filter(({ marker }) => marker === undefined || marker === enrichmentMarker)
     .map(
@@ -94,13 +106,13 @@ function ticketText({ ticket, type, attachments = [] }: PromptInput): string {
   const labelled = (heading: string, body: string) => body && `${heading}:\n${body}`;
   return blocks(
     `Title: ${clip(ticket.title, 1000)}${type ? `\nType: ${type}` : ''}${ticket.labels.length > 0 ? `\nLabels: ${withoutHiddenText(ticket.labels.join(', '))}` : ''}`,
-    labelled('Description', clipMiddle(descriptionText(ticket), promptLimits.description)),
+    labelled('Description', clipMiddle(descriptionText(ticket), limits.description)),
     labelled(
       'Other checkboxes, which are not criteria',
-      clipMiddle(withoutHiddenText(bullets(otherBoxes)), promptLimits.comments),
+      clipMiddle(withoutHiddenText(bullets(otherBoxes)), limits.comments),
     ),
     labelled('Acceptance criteria', numbered(criteria)),
-    labelled('Comments, oldest first', clipMiddle(comments.join('\n\n'), promptLimits.comments)),
+    labelled('Comments, oldest first', clipMiddle(comments.join('\n\n'), limits.comments)),
     labelled('Attachments', bullets(attachments)),
   );
 }

@@ -14,7 +14,7 @@ import { isTicket, readTicket } from '../ticket/read.ts';
 import { requirePulls } from '../ticket/subjects.ts';
 
 const feedbackFile = 'feedback.json';
-const maxLength = 40_000;
+const maxPromptLength = 40_000;
 
 /** The most points of feedback that an agent is given at once. */
 export const maxFeedbackPoints = 50;
@@ -51,7 +51,7 @@ export function describeSource({ kind, by, file: name, line }: Feedback): string
 }
 
 /** The feedback for a prompt. Each point gets a share of the space, so a long log cannot hide the rest. */
-export function feedbackText(feedback: readonly Feedback[]): string {
+export function feedbackText(feedback: readonly Feedback[], maxLength = maxPromptLength): string {
   const checkCount = feedback.filter(({ kind }) => kind === 'check').length;
   const shareOf = (count: number) => Math.floor(maxLength / 2 / Math.max(count, 1));
   return blocks(

@@ -10,7 +10,7 @@ import { answerSchemaOf } from '../../playbooks/answers.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
-import { renderPrompt } from '../../playbooks/prompt.ts';
+import { renderPrompt, textBeyondPrompt } from '../../playbooks/prompt.ts';
 import { architect, taskText } from '../../playbooks/roles/architect.ts';
 import { exists } from '../../support/files.ts';
 import { bullets } from '../../support/markdown.ts';
@@ -39,13 +39,23 @@ export async function buildStepTask(
   if (scratch !== undefined) await mkdir(scratch, { recursive: true, mode: 0o700 });
   const task = await buildAgentTask(context, worktree, {
     ...assignment,
-    prompt: renderPrompt(input),
+    prompt: renderPrompt(await withWholeText(context, input)),
     tier: tierOf(step, state, services.settings),
     ticketId: state.work.id,
     attempt: state.attempt,
     run: state.steps[step.id]?.run ?? 1,
   });
   return { ...task, scratch };
+}
+
+/** A comment counts as read once a step has had it, so text that the prompt must cut goes into a file. */
+async function withWholeText({ artifacts }: EffectContext, input: PromptInput): Promise<PromptInput> {
+  const text = textBeyondPrompt(input);
+  if (text === undefined) return input;
+  const file = `${attachmentsFolder}/whole-ticket.md`;
+  await artifacts.write(file, text);
+  const line = `What people wrote is too long for this prompt, which leaves parts out. Read all of it in \`${artifacts.pathOf(file)}\` before you begin.`;
+  return { ...input, briefing: [...(input.briefing ?? []), line] };
 }
 
 interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
@@ -136,7 +146,11 @@ async function gatherPromptInput(
     attempt: state.attempt,
     feedback:
       feedback.length > 0
-        ? { text: feedbackText(feedback), replies: repliesToFeedback(state, step) }
+        ? {
+            text: feedbackText(feedback),
+            whole: feedbackText(feedback, Infinity),
+            replies: repliesToFeedback(state, step),
+          }
         : undefined,
     findings: proof ? blockingFindings(proof) : [],
     objection: sentBackBy === undefined ? undefined : await artifacts.read(objectionFile(sentBackBy)),
