@@ -164,6 +164,18 @@ describe('GitHub Issues', () => {
       assert.equal(github.requests.filter(({ params }) => params.issue_number).length, 2);
     });
 
+    it('takes an issue of another repository for one until it is known to be closed', async () => {
+      // The double serves the same issues under its former name.
+      const { github, tracker } = await start({ formerName: 'acme/api' });
+      for (const body of ['', '', 'Blocked by acme/api#1', 'Depends on acme/api#1 and acme/api#2'])
+        github.addIssue({ body });
+      github.closeIssue(1);
+      assert.deepEqual(
+        (await tracker.board()).cards.map(({ blockedBy }) => blockedBy),
+        [[], [], ['acme/api#2']],
+      );
+    });
+
     it('reads them from lines of text', async () => {
       const { github, tracker } = await start();
       const lines = [
@@ -171,7 +183,7 @@ describe('GitHub Issues', () => {
         ['Text\r\n- **Depends on:** #1, #2 and ACME/shop#3, unlike #4', ['1', '2', '3']],
         [
           'Blocked by acme/other#5, https://github.com/acme/other/issues/6, https://github.com/acme/shop/issues/7',
-          ['7'],
+          ['7', 'acme/other#5'],
         ],
         ['This is not blocked by #8\n```\nBlocked by #9\n```\n<!--\nBlocked by #10\n-->', []],
       ];

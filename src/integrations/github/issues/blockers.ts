@@ -1,6 +1,6 @@
 // Finds the issues that block an issue: its dependencies, its sub-issues, and those that its text names.
 import * as z from 'zod';
-import { failed, type Result } from '../../../model/failure.ts';
+import { failed, isTransient, type Result } from '../../../model/failure.ts';
 import { arrayOf } from '../api/client.ts';
 import { readCommentKey } from '../api/comments.ts';
 import type { Repository } from '../api/repository.ts';
@@ -13,10 +13,13 @@ const relatedPages = arrayOf(
   z.object({ id: z.number(), number: z.number(), state: z.string(), repository_url: z.string() }),
 );
 
+const stateShape = z.object({ state: z.string() });
+const maxLookups = 10;
+
 const blockerLine = /^[ \t>*_+-]{0,20}(?:blocked[ -]by|depends[ -]on)\b(.*)$/gim;
 /** Matches the next reference at the start of a "Blocked by" line. The first ordinary word ends the list. */
 const nextReference =
-  /(?:[\s:,&*_]|and\b){0,10}(?:([\w.-]+\/[\w.-]+)?#|(https?:\/\/[^\s/]+\/[\w.-]+\/[\w.-]+\/issues\/))([1-9]\d{0,9})(?![a-z\d])/giy;
+  /(?:[\s:,&*_]|and\b){0,10}(?:([\w.-]+\/[\w.-]+)?#|https?:\/\/([^\s/]+)\/([\w.-]+\/[\w.-]+)\/(?:issues|pull)\/)([1-9]\d{0,9})(?![a-z\d])/giy;
 const partOfLine = /^Part of #(\d+)\s+<!-- tflo:[a-z0-9-]+ -->\s*(?![^])/m;
 
 /** Returns undefined if the server does not support the relation. */
@@ -39,7 +42,10 @@ export async function findBlockers(
     ...(dependencies && dependencies.blocked_by > 0 ? (['dependencies/blocked_by'] as const) : []),
     ...(subIssues && subIssues.total > subIssues.completed ? (['sub_issues'] as const) : []),
   ];
-  const ids = findBlockersInText(issue);
+  const { ids, elsewhere } = findBlockersInText(issue);
+  const openElsewhere = await findOpenElsewhere(repository, elsewhere);
+  if (failed(openElsewhere)) return openElsewhere;
+  ids.push(...openElsewhere);
   for (const relation of relations) {
     const found = (await readRelated(repository, issue.number, relation)) ?? [];
     if (failed(found)) return found;
@@ -50,15 +56,41 @@ export async function findBlockers(
   return failed(subTicketIds) ? subTicketIds : [...new Set([...ids, ...subTicketIds])];
 }
 
-/** Issues in other repositories are left out, because tflo does not know whether they are still open. */
-function findBlockersInText(issue: Issue): string[] {
-  const ownAddress = issue.html_url.replace(/\d+$/, '').toLowerCase();
-  return [...withoutCode(issue.body ?? '').matchAll(blockerLine)]
+interface Reference {
+  repo: string;
+  number: string;
+}
+
+/** `ids` are in the issue's own repository, and `elsewhere` are in others on the same server. */
+function findBlockersInText(issue: Issue): { ids: string[]; elsewhere: Reference[] } {
+  const server = new URL(issue.html_url).host;
+  const references = [...withoutCode(issue.body ?? '').matchAll(blockerLine)]
     .flatMap(([, rest = '']) => [...rest.matchAll(nextReference)])
-    .filter(([, repo, address]) =>
-      address ? address.toLowerCase() === ownAddress : !repo || isInRepo(repo, issue),
-    )
-    .map(([, , , number = '']) => number);
+    .flatMap(([, repo, host = server, repoInAddress, number = '']) =>
+      host.toLowerCase() === server ? { repo: repo ?? repoInAddress ?? repoOf(issue), number } : [],
+    );
+  return {
+    ids: references.filter(({ repo }) => isInRepo(repo, issue)).map(({ number }) => number),
+    elsewhere: references.filter(({ repo }) => !isInRepo(repo, issue)),
+  };
+}
+
+/** Returns the first that is not known to be closed. Anyone can write a long list, so the requests are limited. */
+async function findOpenElsewhere({ client }: Repository, references: Reference[]): Promise<Result<string[]>> {
+  for (const [index, { repo: fullName, number }] of references.entries()) {
+    const id = `${fullName}#${number}`;
+    const [owner = '', repo = ''] = fullName.split('/');
+    if (index >= maxLookups || [owner, repo].some((name) => /^\.+$/.test(name))) return [id];
+    const route = 'GET /repos/{owner}/{repo}/issues/{issue_number}';
+    const found = await client.getIfAny(`read ${id}`, stateShape, route, {
+      owner,
+      repo,
+      issue_number: Number(number),
+    });
+    if (failed(found) && isTransient(found)) return found;
+    if (failed(found) || found?.state !== 'closed') return [id];
+  }
+  return [];
 }
 
 const parentNumbers = new WeakMap<Issue, number>();
