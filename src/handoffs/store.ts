@@ -5,6 +5,7 @@ import { notify } from '../model/host.ts';
 import type { Project } from '../model/project.ts';
 import type { Artifacts } from '../store/artifacts.ts';
 import { prepareMemoryDir } from '../store/layout.ts';
+import { excludeFromGit } from '../store/local/memory-link.ts';
 import { diskFailure, listFolder, megabyte, readBytes, RefusedFile } from '../support/files.ts';
 import { createAtomically } from '../support/hard-links.ts';
 import { staysInside } from '../support/paths.ts';
@@ -114,6 +115,8 @@ export async function writeHandoff(project: Project, handoff: Handoff): Promise<
   const [name, { role, text }] = [path.basename(file), handoff];
   const copies: string[] = [];
   for (const copy of folders.slice(1).map((folder) => path.join(folder, name))) {
+    // A handoff quotes the ticket, which may be more private than the repository.
+    if (project.layout.dataFolder) await excludeFromGit(copy, project.layout.dataFolder);
     const written = await writeNew(copy, text).catch(diskFailure);
     if (written === true) copies.push(copy);
     else if (written) notify(project.host, `Serena has no copy of the handoff. ${written.cause}`);

@@ -6,7 +6,7 @@ import { openProject } from '../../src/api/project.ts';
 import { handoff, receiveHandoff } from '../../src/api/use-cases/handoff.ts';
 import { structureFaults } from '../../src/gate/skill/structure.ts';
 import { saveHandoff } from '../../src/handoffs/store.ts';
-import { scratchFolder, writeFiles } from '../helpers/scratch.js';
+import { git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
 
 const own = '_bmad/memory/tflo/handoffs';
 const status = 'PROJECT_NAME: Shop\nCURRENT_PHASE: 2\nNEXT_COMMAND: *prd\nNEXT_AGENT: PM\n';
@@ -43,6 +43,16 @@ describe('writing a handoff', () => {
     assert.deepEqual(
       files.map((each) => path.basename(each)),
       ['bmm-workflow-status.md', 'brief.md'],
+    );
+  });
+
+  it("keeps Serena's copy out of the person's next commit", async () => {
+    const { dir } = makeRepository({ 'docs/bmm-workflow-status.md': status, '.serena/project.yml': '' });
+    const { copies } = await handoff(await openProject(dir, { env: {}, onProgress: () => undefined }));
+    writeFiles(dir, { '.serena/memories/mine.md': '' });
+    assert.deepEqual(
+      [copies.length, git(dir, 'status', '--porcelain', '-uall')],
+      [1, '?? .serena/memories/mine.md'],
     );
   });
 

@@ -28,6 +28,7 @@ export async function repairView(memoryDir: string, dataFolder: DataFolder): Pro
   await backUpOrRestoreFiles(dataFolder, wasEmptied);
   await Promise.all(folders.map((name) => ensureLink(path.join(linkFolder, name), path.join(data, name))));
   if (linkFolder === memoryDir) return;
+  // The folder's own `.gitignore` does not cover the link to it.
   await excludeFromGit(memoryDir, dataFolder);
   if ((await linkTarget(memoryDir)) === linkFolder) return;
   faultPoint('store.before-link');
@@ -41,10 +42,10 @@ export async function ignoreEverythingIn(folder: string): Promise<void> {
     await ifExists(writeAtomically(file, '*\n', { durable: false }));
 }
 
-/** The folder's own `.gitignore` does not cover the link to it, so the link goes in `.git/info/exclude`. */
-async function excludeFromGit(memoryDir: string, { root, commonDir }: DataFolder): Promise<void> {
+/** Adds a path to `.git/info/exclude`, so that git ignores it without a change to any tracked file. */
+export async function excludeFromGit(excluded: string, { root, commonDir }: DataFolder): Promise<void> {
   const file = path.join(commonDir, 'info', 'exclude');
-  const parts = path.relative(root, memoryDir).split(path.sep);
+  const parts = path.relative(root, excluded).split(path.sep);
   const line = `/${parts.join('/').replace(/[\\*?[]| $/g, '\\$&')}`;
   const text = (await readIfExists(file)) ?? '';
   if (text.split(/\r?\n/).includes(line)) return;
