@@ -227,11 +227,11 @@ describe('what stays out of commits', () => {
     const p = await project();
     const worktree = await p.acquire('one');
     const gate = await p.acquire('one', { pool: 'gate' });
-    const outputs = { 'bin/app': '', 'data/test-db.json': '', 'docs/api.md': '' };
+    const outputs = { 'bin/app': '', 'data/test-db.json': '', 'docs/api-v2.md': '', 'data/run-1.json': '' };
     writeFiles(gate.dir, outputs);
     await p.release('one', 'gate');
     const work = { 'bin/deploy': '', 'data/countries.json': '', 'docs/guide/setup.md': '' };
-    writeFiles(worktree.dir, { ...outputs, ...work });
+    writeFiles(worktree.dir, { ...outputs, ...work, 'data/run-27.json': '' });
     assert.deepEqual(touched(p, await commitAll(worktree)), Object.keys(work));
   });
 

@@ -22,20 +22,25 @@ const outputsSchema = z.object({
 const outputsFile = ({ dataDir }: GitContext) => path.join(dataDir, 'outputs.json');
 const patternOf = (file: string, folder = path.posix.dirname(file)) =>
   `${folder}/*${path.posix.extname(file)}`;
+/** The path without the numbers and hashes in its name, so that `data/run-1.json` stands for `data/run-2.json`. */
+const numberedPatternOf = (file: string) =>
+  `${path.posix.dirname(file)}/${path.posix.basename(file).replace(/[\da-f][\da-f-]{7,}|\d+/gi, '#')}`;
 /** Nobody writes these by hand, so if the checks leave one anywhere, every new one is an output. */
 const compiledFile = /\.(pyc|o|class|beam|gcda|gcno|tsbuildinfo)$/;
 /**
- * People also write in folders such as `docs` or `data`. A file becomes a pattern only if it is in a typical
- * output folder, or has a numbered name.
+ * People also write in folders such as `docs` or `data`. A file stands for all that have its extension only if
+ * it is in a typical output folder.
  */
 const typicalOutput =
-  /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\/|\d[^/]*\.\w+$/i;
+  /(^|\/)(\.\w[^/]*|_?(build|dist|out|outputs?|obj|debug|release|target|te?mp|logs?|htmlcov)|[^/]*(cache|coverage|reports?|results)[^/]*)\//i;
 
 export async function readOutputMatcher(context: GitContext): Promise<(file: string) => boolean> {
   const outputs = await readJsonFile(outputsFile(context), outputsSchema);
   const [files, kinds] = [new Set(outputs?.files), new Set(outputs?.kinds)];
   return (file) =>
-    files.has(file) || ['', ...parentsOf(file)].some((folder) => kinds.has(patternOf(file, folder)));
+    files.has(file) ||
+    kinds.has(numberedPatternOf(file)) ||
+    ['', ...parentsOf(file)].some((folder) => kinds.has(patternOf(file, folder)));
 }
 
 /** Call this before the holder's gate worktree is reset or released. It does nothing if git cannot read it. */
@@ -63,7 +68,8 @@ export async function learnOutputs(context: GitContext, holder: string): Promise
   const newFolders = new Set(topLevel.flatMap((name) => (name.endsWith('/') ? name.slice(0, -1) : [])));
   const kinds = files.flatMap((file) => {
     if (compiledFile.test(file)) return patternOf(file, '');
-    return isAtOrBelow(newFolders, file) && typicalOutput.test(file) ? patternOf(file) : [];
+    if (!isAtOrBelow(newFolders, file)) return [];
+    return typicalOutput.test(file) ? patternOf(file) : numberedPatternOf(file);
   });
   const newInSubmodules = inSubmodules.map(([file]) => file);
   const earlier = stored?.commit === commit ? stored : { files: [], kinds: [] };
