@@ -21,6 +21,8 @@ export interface PullRequestStatus {
   /** `merge-ready` was applied to another version of the pull request. */
   isLabelStale: boolean;
   changesRequestedBy: string[];
+  /** What collaborators wrote with the approval or after it, and no rework has addressed. */
+  unread: NonNullable<PullSnapshot['posts']>;
   checks: 'passed' | 'pending' | 'failed' | 'none' | 'unknown';
 }
 
@@ -53,21 +55,27 @@ export function getPullStatus(
 
   const { version } = record;
   const holds = (id: string | undefined) => isSameVersion(record.approvals?.[id ?? ''], version);
-  const approvals = details.reviews
-    .filter(({ id, approves, isByCollaborator }) => approves && isByCollaborator && holds(id))
-    .map(({ id }) => id);
+  const approvingReviews = details.reviews.filter(
+    ({ id, approves, isByCollaborator }) => approves && isByCollaborator && holds(id),
+  );
+  const approvals = approvingReviews.map(({ id }) => id);
   const ready = labels.find('merge-ready');
   const isByPerson = ready !== undefined && ready.isByCollaborator && !labels.isOwn(ready) && holds(ready.id);
   const isApprovedByAgent =
     snapshot.settings.chains['review-agent'] === 'merge-ready' &&
     holds(agentApprovalKey) &&
     version?.risks.length === 0;
+  const isApproved = approvals.length > 0 || isByPerson || isApprovedByAgent;
+  // Whoever approves has seen the earlier posts, and whoever applies the label has also seen the approvals.
+  const [firstApprovedAt] = approvingReviews.map(({ at = '' }) => at).sort();
+  const isUnseen = (at = '') =>
+    isByPerson ? Date.parse(at) > Date.parse(ready.at ?? '') : at >= (firstApprovedAt ?? '');
+  const unread = isApproved ? (pull.posts ?? []).filter(({ at }) => isUnseen(at)) : [];
   return {
-    ...{ pull, details, labels, approvals },
+    ...{ pull, details, labels, approvals, isApproved, unread },
     record: labels.has('merge-ready')
       ? { ...record, told: addToList(record.told, ...approvals.map(readyAddedKey)) }
       : record,
-    isApproved: approvals.length > 0 || isByPerson || isApprovedByAgent,
     isLabelStale: version !== undefined && ready?.id !== undefined && !holds(ready.id),
     changesRequestedBy: details.reviews.filter(({ approves }) => !approves).map(({ by }) => by),
     checks: checksOf(details, record, snapshot.now),

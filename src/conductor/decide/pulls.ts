@@ -55,14 +55,17 @@ const restack: Rule = ({ pull }, snapshot) => {
   };
 };
 
-/** Returns a key for each change request or CI failure that has not had its one rework yet. */
-function unhandledFeedback({ pull, record, details, checks }: PullRequestStatus): string[] {
+/** Returns a key for each change request, unread post or CI failure that has not had its one rework yet. */
+function unhandledFeedback({ pull, record, details, checks, unread }: PullRequestStatus): string[] {
   const refusals = details.reviews
     .filter(({ approves, isByCollaborator }) => !approves && isByCollaborator)
     .flatMap(({ id }) => (pull.ticket?.handled.includes(id) ? [] : `changes ${id}`));
   // Wait until every check has ended, so that one rework sees all the failures.
   const ciFailed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');
-  return [...refusals, ...(ciFailed ? [`red ${pull.head}`] : [])].filter((key) => !record.told.includes(key));
+  const posts = unread.map(({ id }) => `changes ${id}`);
+  return [...refusals, ...posts, ...(ciFailed ? [`red ${pull.head}`] : [])].filter(
+    (key) => !record.told.includes(key),
+  );
 }
 
 export const noReworksLeft = `It has had its ${maxReworks} reworks, so a person must take it from here.`;
@@ -96,7 +99,7 @@ const review: Rule = ({ record, labels }) => {
   return { run, reason: labels.whoAsked(job) };
 };
 
-/** Asks for a rework after a change request or a CI failure. */
+/** Asks for a rework after a change request, an unread post or a CI failure. */
 const requestRework: Rule = (status, snapshot) => {
   const { pull, record, labels, details } = status;
   const keys = unhandledFeedback(status);
@@ -105,8 +108,10 @@ const requestRework: Rule = (status, snapshot) => {
   if (!mayRequestRework || keys.length === 0) return undefined;
   const { name, add, blockWithLabel, markDone, decide } = effectsOn(record.ref, snapshot);
   const failedChecks = details.checks.filter(({ status }) => status === 'failed').map((check) => check.name);
+  const request =
+    status.changesRequestedBy.length > 0 ? 'asked for changes' : 'wrote something with or after the approval';
   const why = keys[0]?.startsWith('changes')
-    ? 'A collaborator asked for changes.'
+    ? `A collaborator ${request}.`
     : `CI failed: ${oneLine(failedChecks.join(', '))}.`;
   if ((pull.ticket?.reworks ?? 0) < maxReworks)
     return decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys));

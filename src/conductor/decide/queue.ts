@@ -30,7 +30,7 @@ export function parentOf({ base, ticket }: PullSnapshot, { forge }: QueueContext
 
 /** Returns the first obstacle to a merge that applies whether or not the pull request is in the queue. */
 export function findObstacle(status: PullRequestStatus, { settings }: QueueContext): Obstacle | undefined {
-  const { pull, labels, details, checks, changesRequestedBy } = status;
+  const { pull, labels, details, checks, changesRequestedBy, unread } = status;
   const name = (id: LabelId) => labelName(id, settings.labels);
   const reviewLabel = requestedReview(labels);
   const obstacles: (Obstacle | false | undefined)[] = [
@@ -47,6 +47,9 @@ export function findObstacle(status: PullRequestStatus, { settings }: QueueConte
     checks === 'failed' && { why: 'Its checks have failed.' },
     checks === 'unknown' && { why: details.checksProblem ?? noCi },
     !status.isApproved && { why: 'It waits for a collaborator to approve its current head.' },
+    unread[0] && {
+      why: `No rework has read what ${oneLine(unread[0].by)} wrote with or after the approval. Run \`tflo rework ${pull.ticket?.id ?? ''}\`, or apply ${name('merge-ready')} afresh to merge it as it is.`,
+    },
     checks === 'pending' && { why: checksPending, isTemporary: true },
   ];
   return obstacles.find((obstacle): obstacle is Obstacle => Boolean(obstacle));

@@ -1,7 +1,7 @@
 // Everything that a pass has read from the tracker, the forge and the journals. The decisions depend only on
 // this and on the ledger.
 import type { ConductorSettings } from '../../model/conductor-settings.ts';
-import type { Pull, PullDetails } from '../../model/ports/pulls.ts';
+import type { Feedback, Pull, PullDetails } from '../../model/ports/pulls.ts';
 import type { PullRequestEnding, State } from '../../model/state.ts';
 import type { Provenance } from '../../model/ticket.ts';
 import type { SubjectRecord, SubjectRef } from './ledger.ts';
@@ -42,6 +42,8 @@ export interface PullSnapshot extends Pull {
   /** `details` and `change` are read only for an open pull request that tflo opened or that has its labels. */
   details?: PullDetails;
   change?: Pick<NonNullable<SubjectRecord['version']>, 'diff' | 'risks' | 'stackBase'>;
+  /** The posts that no rework has addressed. They are read only if tflo opened it, and it may be about to merge. */
+  posts?: Pick<Feedback, 'id' | 'by' | 'at'>[];
   /** The description is wrong about whether the current head is the proven commit. */
   isNoticeDue?: boolean;
 }

@@ -3,7 +3,7 @@ import { bodyForHead } from '../../effects/pull-request/outdated-proof.ts';
 import { anyTicketId } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { labelIdOf, labelName } from '../../model/labels.ts';
-import type { Pull, Pulls } from '../../model/ports/pulls.ts';
+import type { Pull, PullDetails, Pulls } from '../../model/ports/pulls.ts';
 import { findPublishedPull, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/run.ts';
 import { mapConcurrently } from '../../support/collections.ts';
@@ -75,8 +75,34 @@ export function pullReader(reading: ReadContext, pulls: Pulls): (pull: Pull) => 
     ]);
     for (const result of [details, change]) if (failed(result)) reading.reportUnreadable(result, key);
     if (failed(details) || failed(change)) return pullWithTicket;
-    return { ...pullWithTicket, details, change, isNoticeDue: await isNoticeDue(reading, pullWithTicket) };
+    const posts = await readNewPosts(pulls, pullWithTicket, details);
+    if (failed(posts)) reading.reportUnreadable(posts, key);
+    if (failed(posts)) return pullWithTicket;
+    return {
+      ...pullWithTicket,
+      details,
+      change,
+      posts,
+      isNoticeDue: await isNoticeDue(reading, pullWithTicket),
+    };
   };
+}
+
+async function readNewPosts(
+  pulls: Pulls,
+  pull: PullSnapshot,
+  { reviews, checks, mergeState }: PullDetails,
+): Promise<Result<PullSnapshot['posts']>> {
+  const { ticket } = pull;
+  // Only a pull request that has the approving label has a `mergeState`.
+  const mayBeApproved =
+    mergeState !== undefined || reviews.some((each) => each.approves && each.isByCollaborator);
+  if (!ticket || !mayBeApproved || checks.some(({ status }) => status === 'failed')) return undefined;
+  const feedback = await pulls.feedback(pull);
+  if (failed(feedback)) return feedback;
+  return feedback
+    .filter(({ kind, id }) => kind !== 'check' && !ticket.handled.includes(id))
+    .map(({ id, by, at }) => ({ id, by, at }));
 }
 
 /** Whether the description is wrong about the head being the proven commit, and can be corrected now. */

@@ -11,6 +11,7 @@ import type { Published } from '../../model/published.ts';
 import { maxReworks } from '../../model/run.ts';
 import type { Services } from '../../model/services.ts';
 import type { Rework, RunSpec, State } from '../../model/state.ts';
+import { isOnlyPraise } from '../../support/praise.ts';
 import { oneLine } from '../../support/text.ts';
 import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { noReworksLeft } from '../decide/pulls.ts';
@@ -115,7 +116,8 @@ async function unreadOnTicket(
   const tracker = await services.tracker(card.source);
   const ticket = failed(tracker) ? tracker : await tracker.ticket(card.key);
   if (failed(ticket)) return ticket.kind === 'missing' ? [] : ticket;
-  return unreadComments(ticket, commentsRead).map((comment) => ({
+  const unread = unreadComments(ticket, commentsRead).filter(({ text }) => !isOnlyPraise(text));
+  return unread.map((comment) => ({
     id: `card-${commentKey(comment)}`,
     kind: 'card',
     by: comment.author,

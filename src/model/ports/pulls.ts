@@ -63,7 +63,7 @@ export interface PullDetails {
   past?: { labels: string[]; hasDismissal: boolean };
 }
 
-/** Something that a rework must respond to. It is never an outsider's text, nor tflo's own reply or notice. */
+/** Something that a rework must respond to. It is never an outsider's text, mere praise, or tflo's own reply. */
 export interface Feedback {
   /** A permanent id. For a review it equals `SubmittedReview.id`. */
   id: string;
@@ -73,6 +73,8 @@ export interface Feedback {
   by: string;
   /** For a check, the relevant part of its log if that is available, and otherwise its own summary. */
   text: string;
+  /** When a post on the pull request was submitted. */
+  at?: string;
   file?: string;
   line?: number;
   /** The diff lines that a comment is on, and what collaborators and tflo wrote earlier in its thread. */

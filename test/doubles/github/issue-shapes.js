@@ -80,7 +80,7 @@ export function commentShape(issue, { id, body, by, createdAt, updatedAt }) {
   };
 }
 
-export function eventShape({ id, event, by, at, label, rename, commit = null }) {
+export function eventShape({ id, event, by, at, label, rename, dismissed, commit = null }) {
   return {
     id,
     node_id: `E_${id}`,
@@ -90,6 +90,7 @@ export function eventShape({ id, event, by, at, label, rename, commit = null }) 
     created_at: at,
     commit_id: commit,
     ...all(null, 'commit_url performed_via_github_app'),
+    ...(dismissed && { dismissed_review: dismissed }),
     // GitHub's description has no schema for events such as `closed`. These are the fewest fields that match
     // another event's schema.
     ...(label ? { label: { name: label, color: 'ededed' } } : rename ? { rename } : { lock_reason: null }),

@@ -65,8 +65,10 @@ export function createReviews({ bare, pull: pullOf, nextId, touch, record, tipOf
   function dismiss(number, reviewId) {
     const pull = pullOf(number);
     const isIt = ({ id, state }) => (reviewId ? id === reviewId : /APPROVED|CHANGES/.test(state));
-    pull.reviews.findLast(isIt).state = 'DISMISSED';
-    record(pull, 'review_dismissed', 'maintainer');
+    const found = pull.reviews.findLast(isIt);
+    const dismissed = { review_id: found.id, state: found.state.toLowerCase(), dismissal_message: null };
+    found.state = 'DISMISSED';
+    record(pull, 'review_dismissed', 'maintainer', { dismissed });
   }
 
   return { asPeople: { review, replyTo, dismiss }, tryReview, replyTo, filesOf };

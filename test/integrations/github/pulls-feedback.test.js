@@ -30,7 +30,12 @@ describe('Feedback on a pull request on GitHub', () => {
     replyTo(1, id, 'Not quite.', 'reviewer');
     review(1, { state: 'CHANGES_REQUESTED', body: 'Withdrawn.' });
     dismiss(1);
-    review(1, { state: 'APPROVED', by: 'reviewer', body: 'Good.', comments: [onLine('A nit.', 21)] });
+    review(1, {
+      state: 'APPROVED',
+      by: 'reviewer',
+      body: 'Good, but slow.',
+      comments: [onLine('A nit.', 21)],
+    });
     review(1, { state: 'CHANGES_REQUESTED' });
     review(1, { state: 'PENDING', by: login, body: 'Unsent.', comments: [onLine('Unsent.')] });
     t.github.setStatus(1, { state: 'error', description: 'The build broke.' });
@@ -42,6 +47,7 @@ describe('Feedback on a pull request on GitHub', () => {
         'line maintainer: That is right.',
         `comment ${login}: Mind the docs.`,
         'line reviewer: Not quite.',
+        'review reviewer: Good, but slow.',
         'line reviewer: A nit.',
         'review maintainer: Changes were requested, with no summary.',
         'check ci: The build broke.',
@@ -51,7 +57,7 @@ describe('Feedback on a pull request on GitHub', () => {
     const { file, line, thread, context } = feedback[2];
     assert.deepEqual([file, line, thread], ['cart.js', 20, String(id)]);
     assert.match(context, /\+the discount\n\nmaintainer wrote: That is right\.\n\ntflo wrote: Done\.$/);
-    assert.equal(feedback[4].id, (await t.details()).reviews.find(({ approves }) => !approves).id);
+    assert.equal(feedback[5].id, (await t.details()).reviews.find(({ approves }) => !approves).id);
     t.push('topic', { more: '' });
     assert.deepEqual(await t.feedback(), feedback.slice(0, -1));
   });

@@ -86,6 +86,7 @@ const eventShape = z.object({
   actor: userShape,
   commit_id: z.string().nullish(),
   label: z.object({ name: z.string() }).nullish(),
+  dismissed_review: z.object({ review_id: z.number(), state: z.string() }).nullish(),
 });
 
 export type IssueEvent = z.infer<typeof eventShape>;

@@ -2,23 +2,24 @@
 import { failed, type Result } from '../../../model/failure.ts';
 import { passedReviewKeyPrefix, type Feedback, type Pull } from '../../../model/ports/pulls.ts';
 import { blocks } from '../../../support/markdown.ts';
+import { isOnlyPraise } from '../../../support/praise.ts';
 import { redact } from '../../../support/secrets.ts';
 import { clipMiddle, compareText, plain } from '../../../support/text.ts';
 import { keepTrusted, readTrustedComments, type IssueComment, type Trusted } from '../api/comments.ts';
+import { readEvents } from '../api/labels.ts';
 import type { Repository } from '../api/repository.ts';
 import { readCheckFeedback } from './check-feedback.ts';
 import { idOfReview, readLineComments, readReviews, type LineComment, type Review } from './reviews.ts';
 
-type DatedFeedback = [at: string, feedback: Feedback];
+type DatedFeedback = Feedback & { at: string };
 
-const maxTextLength = 12_000;
 const maxThreadLength = 6000;
 const maxHunkLines = 12;
 const maxHunkLength = 2000;
 
 const redactAndClip = (text: string, maxLength: number) =>
   clipMiddle(redact(plain(text)).trimEnd(), maxLength);
-const withSafeText = <T>(post: Trusted<T>) => ({ ...post, text: redactAndClip(post.text, maxTextLength) });
+const withSafeText = <T>(post: Trusted<T>) => ({ ...post, text: redact(plain(post.text)).trimEnd() });
 const isTfloPassingReview = ({ commentKey }: { commentKey?: string }) =>
   commentKey?.startsWith(passedReviewKeyPrefix) === true;
 
@@ -31,10 +32,17 @@ export async function readFeedback(repository: Repository, pull: Pull): Promise<
   const pendingReviewIds = new Set<unknown>(
     allReviews.filter(({ state }) => state === 'PENDING').map(({ id }) => id),
   );
-  const submitted = allLineComments.filter(
-    (comment) => !pendingReviewIds.has(comment.pull_request_review_id),
+  const submittedAt = new Map<unknown, Review['submitted_at']>(
+    allReviews.map((each) => [each.id, each.submitted_at]),
   );
-  const reviews = await keepTrusted(repository, allReviews);
+  // Nobody can read a line comment until its review is submitted.
+  const submitted = allLineComments
+    .filter((comment) => !pendingReviewIds.has(comment.pull_request_review_id))
+    .map((each) => ({
+      ...each,
+      created_at: submittedAt.get(each.pull_request_review_id) ?? each.created_at,
+    }));
+  const reviews = await keepTrusted(repository, await withDismissedApprovals(repository, pull, allReviews));
   if (failed(reviews)) return reviews;
   const lineComments = await keepTrusted(repository, submitted);
   if (failed(lineComments)) return lineComments;
@@ -47,20 +55,38 @@ export async function readFeedback(repository: Repository, pull: Pull): Promise<
     ...lineComments.map(withSafeText).flatMap(fromLineComment),
     ...comments.map(withSafeText).flatMap(fromComment),
   ];
-  return [...dated.sort(([a], [b]) => compareText(a, b)).map(([, each]) => each), ...checks];
+  return [...dated.sort((a, b) => compareText(a.at, b.at)), ...checks];
+}
+
+/** GitHub can dismiss an approval because of a push. That does not withdraw what the reviewer asked for in it. */
+async function withDismissedApprovals(
+  repository: Repository,
+  pull: Pull,
+  reviews: Review[],
+): Promise<Result<Review[]>> {
+  if (!reviews.some(({ state, body }) => state === 'DISMISSED' && body)) return reviews;
+  const events = await readEvents(repository, pull.number);
+  if (failed(events)) return events;
+  const approvalIds = events.flatMap(({ dismissed_review: review }) =>
+    review?.state.toLowerCase() === 'approved' ? review.review_id : [],
+  );
+  return reviews.map((review) =>
+    approvalIds.includes(review.id) ? { ...review, state: 'APPROVED' } : review,
+  );
 }
 
 function fromComment({ id, by, text, commentKey, created_at: at }: Trusted<IssueComment>): DatedFeedback[] {
-  return commentKey || !text ? [] : [[at, { id: `comment-${id}`, kind: 'comment', by, text }]];
+  return commentKey || isOnlyPraise(text) ? [] : [{ id: `comment-${id}`, kind: 'comment', by, text, at }];
 }
 
 /** A request for changes is included even without text, so that it can be recorded as handled. */
 function fromReview(review: Trusted<Review>): DatedFeedback[] {
   const { state, by, text, submitted_at: at } = review;
-  if (state !== 'CHANGES_REQUESTED' && (state !== 'COMMENTED' || !text || isTfloPassingReview(review)))
-    return [];
+  const hasRemark =
+    ['COMMENTED', 'APPROVED'].includes(state) && !isOnlyPraise(text) && !isTfloPassingReview(review);
+  if (state !== 'CHANGES_REQUESTED' && !hasRemark) return [];
   const summary = text || 'Changes were requested, with no summary.';
-  return [[at ?? '', { id: idOfReview(review), kind: 'review', by, text: summary }]];
+  return [{ id: idOfReview(review), kind: 'review', by, text: summary, at: at ?? '' }];
 }
 
 const threadOf = (comment: LineComment) => String(comment.in_reply_to_id ?? comment.id);
@@ -71,8 +97,8 @@ function fromLineComment(
   index: number,
   all: Trusted<LineComment>[],
 ): DatedFeedback[] {
-  const { id, by, text, commentKey, path: file } = comment;
-  if (!text || isTfloPassingReview(comment) || (commentKey && comment.in_reply_to_id)) return [];
+  const { id, by, text, commentKey, path: file, created_at: at } = comment;
+  if (isOnlyPraise(text) || isTfloPassingReview(comment) || (commentKey && comment.in_reply_to_id)) return [];
   const thread = threadOf(comment);
   const earlierInThread = all.slice(0, index).filter((other) => threadOf(other) === thread);
   const texts = earlierInThread.map(
@@ -85,6 +111,6 @@ function fromLineComment(
   );
   // After a push changes the line, the comment keeps only its original line number.
   const line = comment.line ?? comment.original_line;
-  const feedback: Feedback = { id: `line-${id}`, kind: 'line', by, text, file, context, thread };
-  return [[comment.created_at, line ? { ...feedback, line } : feedback]];
+  const feedback: DatedFeedback = { id: `line-${id}`, kind: 'line', by, text, at, file, context, thread };
+  return [line ? { ...feedback, line } : feedback];
 }
