@@ -16,6 +16,8 @@ export const tiers = {
   fast: { needs: ['githubApi', 'build'], isBare: true, isInMemory: true },
   // The remaining scenarios. They stay on disk, because one of them moves files from /dev/shm to there.
   slow: { needs: ['githubApi', 'build'], isBare: true },
+  // The real sandbox. On Linux it needs bubblewrap.
+  sandbox: { needs: ['githubApi', 'build'] },
   // The extension in a real editor. One editor keeps two cores busy.
   editor: { needs: ['githubApi', 'agents', 'package', 'editor'], jobs: 1 },
   // The real agent programs, against a scripted model.
@@ -29,7 +31,7 @@ export const tiers = {
 };
 
 /** What `npm run test:all` runs. The crash tier takes too long for it. */
-const tiersOfAll = ['slow', 'editor', 'agents', 'toolchains', 'ship'];
+const tiersOfAll = ['slow', 'sandbox', 'editor', 'agents', 'toolchains', 'ship'];
 
 function findTestFiles(place) {
   if (!statSync(place).isDirectory()) return place.endsWith('.test.js') ? [place] : [];

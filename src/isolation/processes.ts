@@ -11,10 +11,12 @@ import type {
   TrustedSpec,
   UntrustedKind,
 } from '../model/ports/processes.ts';
+import { once } from '../support/memoize.ts';
 import { withProcessTag } from '../support/process-tags.ts';
 import { withoutSecrets } from '../support/secrets.ts';
 import { terminalEnvironment } from '../support/terminal-environment.ts';
 import { withVariables } from '../support/variables.ts';
+import type { SandboxOptions } from './sandbox/sandbox.ts';
 
 const supervision: Record<UntrustedKind, Supervision> = {
   agent: {},
@@ -28,10 +30,29 @@ const supervision: Record<UntrustedKind, Supervision> = {
   'git-hook': { leavesRunning: true, keepsTerminal: true },
 };
 
-export function isolateProcesses(runner: ProcessRunner, userEnv: Environment): Processes {
+/** Without `options`, the sandbox is off. */
+export function isolateProcesses(
+  runner: ProcessRunner,
+  userEnv: Environment,
+  options?: SandboxOptions,
+): Processes {
+  const sandbox =
+    options &&
+    once(async () => (await import('./sandbox/sandbox.ts')).createSandbox(runner, userEnv, options));
   return {
+    isSandboxed: sandbox !== undefined,
+    checkSandbox: async () =>
+      sandbox
+        ? (await sandbox()).check()
+        : { summary: 'It is off. Agents and checks can do all that you can.' },
     runTrusted: (spec) => runner.run(prepare(spec, userEnv)),
-    runUntrusted: (spec) => runner.run({ ...prepare(spec, userEnv), ...supervision[spec.kind] }),
+    async runUntrusted(spec) {
+      const prepared = { ...prepare(spec, userEnv), ...supervision[spec.kind] };
+      // A service must outlive its command, and often needs Docker.
+      return sandbox && spec.kind !== 'service'
+        ? (await sandbox()).run(spec, prepared)
+        : runner.run(prepared);
+    },
     sweep: (processTag) => runner.sweep(processTag),
     locate: (program, cwd) => runner.locate(program, cwd),
   };

@@ -11,6 +11,7 @@ import {
   verbatim,
 } from './playbook-settings.ts';
 import type { Playbook } from './playbook.ts';
+import { sandboxSetting } from './sandbox.ts';
 import { localSource } from './ticket.ts';
 
 /** A group of settings that may be left out, in which case each has its default. */
@@ -115,6 +116,9 @@ export const settingsSchema = z.strictObject({
   services: group({ up: text.optional(), down: text.optional() }).describe(
     'Commands that start and stop what the checks need, such as a database.',
   ),
+  sandbox: sandboxSetting
+    .default(true)
+    .describe('What agents and checks may touch, on top of the defaults. false turns the sandbox off.'),
   gate,
   budget: group({
     ...budget,

@@ -52,20 +52,27 @@ export function proxyFor(url: URL, env: Environment): { name: string; value: str
   return proxy && !isExempt(url, firstSet(env, 'NO_PROXY')?.value ?? '') ? proxy : undefined;
 }
 
+/** Returns undefined unless the text names an HTTP proxy. `token` is the value for `Proxy-Authorization`. */
+export function readProxyAddress(value: string): { address: URL; token?: string } | undefined {
+  const written = value.includes('://') ? value : `http://${value}`;
+  const address = URL.canParse(written) ? new URL(written) : undefined;
+  // A `/`, `?` or `#` in a password ends the host early, and leaves the `@` in what follows.
+  if (!address || !/^https?:$/.test(address.protocol) || /[/?#].*@/.test(written.replace('://', '')))
+    return undefined;
+  const login = `${percentDecoded(address.username)}:${percentDecoded(address.password)}`;
+  return { address, token: login === ':' ? undefined : `Basic ${Buffer.from(login).toString('base64')}` };
+}
+
 export async function fetchByProxy(url: URL, init: RequestInit, env: Environment): Promise<Response> {
   const proxy = proxyFor(url, env);
   if (!proxy) return fetch(url, init);
   const { name, value } = proxy;
-  const written = value.includes('://') ? value : `http://${value}`;
-  const address = URL.canParse(written) ? new URL(written) : undefined;
-  // A `/`, `?` or `#` in a password ends the host early, and leaves the `@` in what follows.
-  if (!address || !/^https?:$/.test(address.protocol) || /[/?#].*@/.test(written.replace('://', ''))) {
+  const { address, token } = readProxyAddress(value) ?? {};
+  if (!address) {
     const fix = `Set it to an address such as http://USER:PASSWORD@HOST:PORT, with any / ? or # in the password percent-encoded. SOCKS is not supported.`;
     throw new ProxyError(failure('settings', `${name} is not the address of an HTTP proxy.`, fix));
   }
   const undici = await import('./undici.ts');
-  const login = `${percentDecoded(address.username)}:${percentDecoded(address.password)}`;
-  const token = login === ':' ? undefined : `Basic ${Buffer.from(login).toString('base64')}`;
   const dispatcher = dispatchers.get(value) ?? new undici.ProxyAgent({ uri: address.origin, token });
   dispatchers.set(value, dispatcher);
   try {

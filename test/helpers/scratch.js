@@ -65,8 +65,19 @@ export function bareEnvironment(extra = {}) {
     TFLO_HOME: path.join(home, 'tflo'),
     // This keeps tflo from looking for programs in the machine's usual places.
     TFLO_SEARCH_PATH: '',
+    // Most tests must also run without bubblewrap. Those that use `sandboxEnvironment` turn the sandbox on.
+    TFLO_SANDBOX: 'off',
     ...extra,
   };
+}
+
+/** The variables to add to a bare environment so that tflo uses its sandbox, as it does by default. */
+export function sandboxEnvironment() {
+  const folder = process.env.PATH.split(path.delimiter).find((dir) => existsSync(path.join(dir, 'bwrap')));
+  if (!folder && process.platform === 'linux') throw new Error('This test needs bubblewrap. Install it.');
+  const bin = scratchFolder('bin');
+  if (folder) symlinkSync(path.join(folder, 'bwrap'), path.join(bin, 'bwrap'));
+  return { TFLO_SANDBOX: '', TFLO_SEARCH_PATH: bin };
 }
 
 const compiled = scratchFolder('compiled');

@@ -1,13 +1,21 @@
 // Connects src/isolation, which decides how a process is started, to the runner that starts it.
 import { createProcessRunner } from '../../integrations/process/runner.ts';
 import { isolateProcesses } from '../../isolation/processes.ts';
+import type { SandboxOptions } from '../../isolation/sandbox/sandbox.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
 
-export function createProcesses(options: { env: Environment; recordsDir: string }): Processes {
-  return isolateProcesses(createProcessRunner(options), options.env);
+export function createProcesses(options: {
+  env: Environment;
+  recordsDir: string;
+  sandbox?: SandboxOptions;
+}): Processes {
+  return isolateProcesses(createProcessRunner(options), options.env, options.sandbox);
 }
 
-export function processesFor({ host, layout }: Project): Processes {
-  return createProcesses({ env: host.env, recordsDir: layout.processes });
+export function processesFor({ host, layout, settings, folder, root }: Project): Processes {
+  const setting = host.env.TFLO_SANDBOX === 'off' ? false : settings.sandbox;
+  const sandbox =
+    setting === false ? undefined : { setting, folder, root, commonDir: layout.dataFolder?.commonDir };
+  return createProcesses({ env: host.env, recordsDir: layout.processes, sandbox });
 }

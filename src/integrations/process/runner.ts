@@ -1,7 +1,8 @@
 // Implements the `ProcessRunner` port: starts a child, enforces its limits, and stops its descendants when it ends.
+import type { ChildProcess } from 'node:child_process';
 import type * as Execa from 'execa';
 import { messageOf } from '../../model/failure.ts';
-import type { ProcessRunner, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
+import type { Launcher, ProcessRunner, PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
 import { redact } from '../../support/secrets.ts';
 import { openCappedLog, capture } from './capture.ts';
 import { planLaunch, type Launch } from './launch.ts';
@@ -14,6 +15,13 @@ import { waitAtMost, watchTime } from './time-limits.ts';
 export function createProcessRunner(options: RunnerOptions): ProcessRunner {
   return {
     run: (prepared) => runProcess(prepared, options),
+    async plan(prepared) {
+      const launch = await planLaunch(prepared, prepared.env, thisMachine);
+      if ('problem' in launch) return launch;
+      const { file, args, env, shell } = launch;
+      return { command: shell === undefined ? [file, ...args] : [shell, '-c', file], env };
+    },
+    refuse: (prepared, reason) => notStarted(reason, prepared),
     sweep: (processTag) => sweep(processTag, options),
     locate: (program, cwd) => locate(program, cwd, options.env, thisMachine),
   };
@@ -48,7 +56,7 @@ async function runProcess(spec: PreparedProcess, options: RunnerOptions): Promis
 function startChild(
   execa: typeof Execa.execa,
   { file, args, env, shell }: Launch,
-  { cwd, input, onStart, keepsTerminal }: PreparedProcess,
+  { cwd, input, onStart, keepsTerminal, launcher }: PreparedProcess,
 ) {
   return execa(file, args, {
     cwd,
@@ -56,11 +64,24 @@ function startChild(
     extendEnv: false,
     shell: shell ?? false,
     ...(onStart ? {} : { input: input ?? '' }),
+    ...(launcher && launcherOptions(launcher)),
     buffer: false,
     reject: false,
     // This gives the child its own process group. On Windows it would open a console window instead.
     detached: !isWindows && !keepsTerminal,
   });
+}
+
+/** The first three descriptors stay pipes, so the options change nothing in the type of the child. */
+function launcherOptions({ inputs }: Launcher): object {
+  return { stdio: ['pipe', 'pipe', 'pipe', 'ipc', 'pipe', ...inputs], ipc: true, serialization: 'json' };
+}
+
+function connectLauncher(child: ChildProcess, launcher: Launcher): void {
+  child.on('message', (message, handle) => {
+    if (launcher.onMessage(message, handle) && child.connected) child.disconnect();
+  });
+  child.stdio[4]?.on('data', (chunk: Buffer) => launcher.onReport(chunk.toString()));
 }
 
 async function notStarted(reason: string, { logFile }: PreparedProcess): Promise<ProcessResult> {
@@ -91,6 +112,7 @@ async function supervise(
     if (printedLength > (spec.maxOutputLength ?? Infinity)) end('flooded');
   };
   const captured = capture(child, spec, { onOutput, onListenerError: cancel });
+  if (spec.launcher) connectLauncher(child as ChildProcess, spec.launcher);
   const isRunning = () => child.exitCode === null && child.signalCode === null;
   const record = () => (isRunning() ? recordChild(recordsDir, pid, processTag) : undefined);
   const recording = isWindows ? waitAtMost(recordAfterMs, exit).then(record) : record();
@@ -105,7 +127,7 @@ async function supervise(
   const ended = await ending;
   const durationMs = limits.stop();
   spec.scope.signal.removeEventListener('abort', cancel);
-  const query = { processTag, leaders: [pid], deadLeaders: [] };
+  const query = { processTag, leaders: [pid], deadLeaders: [], launcher: spec.launcher && pid };
   const leavesRunning = spec.leavesRunning === true && ended === 'exited';
   const countsLeftovers = spec.lingerMs !== undefined && ended === 'exited' && !isWindows;
   const leftRunning = countsLeftovers ? await countLingering(query, spec.lingerMs ?? 0) : undefined;

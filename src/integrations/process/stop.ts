@@ -35,7 +35,11 @@ export async function stopTree(query: TreeQuery, tableOptions: { skipOlderTags: 
       const key = keyOf(row);
       found.add(key);
       if (elapsedMs() >= graceMs) signal(row.pid, 'SIGKILL');
-      else if (!signalled.has(key) && (poll === 0 || elapsedMs() >= cleanupMs)) {
+      else if (
+        row.pid !== query.launcher &&
+        !signalled.has(key) &&
+        (poll === 0 || elapsedMs() >= cleanupMs)
+      ) {
         signal(row.pid, 'SIGTERM');
         signalled.add(key);
       }
@@ -98,6 +102,8 @@ interface TreeQuery {
   leaders: readonly number[];
   /** Children that have exited. Their ids may have been reused, so an id alone proves nothing. */
   deadLeaders: readonly number[];
+  /** A sandbox's launcher. It gets no SIGTERM, because its end would kill the others before they have cleaned up. */
+  launcher?: number;
 }
 
 /**

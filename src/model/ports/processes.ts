@@ -1,5 +1,7 @@
 // How tflo starts other programs. A caller must say whether it trusts the program; src/isolation/processes.ts
 // implements that choice on top of a `ProcessRunner`.
+import type { Result } from '../failure.ts';
+import type { Access, Denial } from '../sandbox.ts';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -53,6 +55,9 @@ export interface UntrustedSpec extends ProcessSpec {
   kind: UntrustedKind;
   /** The root of the worktree that the process works in, or of the temporary folder that it gets instead. */
   worktree: string;
+  /** In the sandbox, the process cannot change the worktree. */
+  isReadOnly?: boolean;
+  access?: Access;
 }
 
 export interface ProcessResult {
@@ -66,9 +71,15 @@ export interface ProcessResult {
   durationMs: number;
   /** How many processes a check left running, which tflo then stopped. */
   leftRunning?: number;
+  /** What the sandbox refused the process. This need not be why it failed, and it may not have failed at all. */
+  denials?: Denial[];
 }
 
 export interface Processes {
+  /** Whether `runUntrusted` uses the sandbox. It is false only if the user has turned that off. */
+  isSandboxed: boolean;
+  /** Fails, with the cause and the fix, if the sandbox is on but cannot be used. */
+  checkSandbox(): Promise<Result<{ summary: string }>>;
   /** Runs a program that tflo chose and that reads nothing from a ticket's branch, such as `gh auth token`. */
   runTrusted(spec: TrustedSpec): Promise<ProcessResult>;
   /** Runs an agent, or anything that executes code from a ticket's branch. */
@@ -92,9 +103,30 @@ export interface Supervision {
 /** A process that is ready to start: `env` is its whole environment, and `scope` has a tag of its own. */
 export interface PreparedProcess extends TrustedSpec, Supervision {
   env: Record<string, string>;
+  launcher?: Launcher;
+}
+
+/** The extra file descriptors of a sandbox's launcher. A launcher is not asked to stop, as it ends with its command. */
+export interface Launcher {
+  /** Receives Node's messages from descriptor 3, with the sockets that they carry. Returning true closes it. */
+  onMessage(message: unknown, handle: unknown): boolean;
+  /** Receives what is written to descriptor 4. */
+  onReport(text: string): void;
+  /** What the launcher reads from descriptor 5 and the following ones. */
+  inputs: readonly Uint8Array[];
+}
+
+/** A command whose program has been found, and that needs no shell around it. */
+export interface PlannedLaunch {
+  command: readonly string[];
+  env: Record<string, string>;
 }
 
 /** The operating system's side of `Processes`. Only src/isolation calls `run`. */
 export interface ProcessRunner extends Pick<Processes, 'sweep' | 'locate'> {
   run(prepared: PreparedProcess): Promise<ProcessResult>;
+  /** Works out what `run` would start, so that the sandbox can start it instead. */
+  plan(prepared: PreparedProcess): Promise<PlannedLaunch | { problem: string }>;
+  /** Returns the result of a process that cannot be started, and writes the reason to its log. */
+  refuse(prepared: PreparedProcess, reason: string): Promise<ProcessResult>;
 }
