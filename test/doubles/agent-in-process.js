@@ -34,11 +34,11 @@ async function runAgent(real, spec) {
   return result;
 }
 
-/** The `wrapProcesses` of a command that runs in the test's process. Every other program runs as usual. */
+/** The `wrapProcesses` of a command that runs in the test's process. Other programs, and all in the sandbox, run as usual. */
 export function withAgentInProcess(real) {
   return {
     ...real,
     runUntrusted: (spec) =>
-      spec.command[1] === agentProgram ? runAgent(real, spec) : real.runUntrusted(spec),
+      spec.command[1] === agentProgram && !real.isSandboxed ? runAgent(real, spec) : real.runUntrusted(spec),
   };
 }

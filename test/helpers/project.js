@@ -13,6 +13,7 @@ import {
   eventually,
   git,
   makeRepository,
+  sandboxEnvironment,
   scratchFolder,
   withSharedCompileCache,
   writeFiles,
@@ -55,6 +56,13 @@ export function isRunning(pid) {
   }
 }
 
+/** Adds the scripted agent's program and folder to a `sandbox` setting. */
+function withScriptedAgent({ agent = {}, ...openings }, agentFolder) {
+  const doubles = path.dirname(agentProgram);
+  const read = [...(agent.read ?? []), doubles, path.join(doubles, '../package.json')];
+  return { ...openings, agent: { ...agent, read, write: [...(agent.write ?? []), agentFolder] } };
+}
+
 const closers = [];
 
 /** Stops every project's commands and servers. Call this in `afterEach`. */
@@ -67,6 +75,7 @@ export async function closeProjects() {
  * GitHub doubles, and `online: 'github'` makes GitHub the tracker too. The tickets are then `issues` (as for
  * `github.addIssue`) or `cards` (as for the Trello double, and numbered from 1). `script` holds the scripted
  * agent's rules, which test/doubles/agent-script.js describes. A file that `files` sets to null is left out.
+ * `sandbox` turns the sandbox on. It is `true`, or the openings to have besides those for the scripted agent.
  */
 export async function makeProject({
   online = false,
@@ -79,6 +88,7 @@ export async function makeProject({
   repository,
   subfolder = '',
   apiPrefix,
+  sandbox = false,
 } = {}) {
   const agentFolder = scratchFolder('agent');
   writeFiles(agentFolder, { 'calls.jsonl': '', 'script.json': JSON.stringify(script) });
@@ -94,6 +104,7 @@ export async function makeProject({
       tracker: trello ? { kind: 'trello', board: trello.shortLink } : { kind: 'github' },
       forge: { kind: 'github', repo: 'acme/shop' },
     }),
+    ...(sandbox && { sandbox: withScriptedAgent(sandbox === true ? {} : sandbox, agentFolder) }),
     ...settings,
   };
   const allFiles = {
@@ -110,6 +121,7 @@ export async function makeProject({
   const github = online && (await startGitHub({ bare, prefix: apiPrefix }));
   if (online === 'github') for (const issue of issues ?? seeds.map(issueOfCard)) github.addIssue(issue);
   const env = withSharedCompileCache(bareEnvironment(online ? { ...trello.env, ...github.env } : {}));
+  if (sandbox) Object.assign(env, sandboxEnvironment());
   const memory = path.join(dir, '_bmad/memory/tflo');
   const jsonLines = (file) => readFileSync(file, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
   const commands = [];
@@ -203,6 +215,8 @@ export function assertPublishedOnce(project) {
   if (!trello) assert.ok(github.issue(1).labels.includes('In Review'));
   else assert.deepEqual([trello.card('1').list, trello.card('1').attachments.length], ['In Review', 1]);
   assert.deepEqual(project.journal().at(-1).state.pending, []);
+  // A process in the sandbox knows only its id in there.
+  if (project.env.TFLO_SANDBOX !== 'off') return;
   assert.deepEqual(
     project
       .calls()
