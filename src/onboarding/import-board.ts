@@ -5,7 +5,7 @@ import { importTickets, type ImportResult } from '../integrations/local/import.t
 import { trackerProviders } from '../integrations/providers.ts';
 import { failed, failure, type Failure, type Result } from '../model/failure.ts';
 import { notify } from '../model/host.ts';
-import { ticketsFolder, type Project } from '../model/project.ts';
+import { adaptersFor, ticketsFolder, type Project } from '../model/project.ts';
 import { localSource, type ExportedBoard } from '../model/ticket.ts';
 import { diskFailure, ifExists } from '../support/files.ts';
 import { decodeText } from '../support/text-file.ts';
@@ -21,6 +21,8 @@ export interface Imported extends ImportResult {
 export async function importBoard(project: Project, file: string): Promise<Result<Imported>> {
   const board = await readExport(file).catch(diskFailure);
   if (failed(board)) return board;
+  // Opening the repository makes its secrets known. A folder that is no repository can still have a board.
+  void (await adaptersFor(project).git());
   const folder = path.join(project.folder, ticketsFolder);
   const added = await importTickets(folder, board);
   if (failed(added)) return added;

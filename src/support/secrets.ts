@@ -26,7 +26,7 @@ export const redactedMark = '[redacted]';
 interface KnownSecret {
   /** A description that is safe to show, such as "the value of DB_PASSWORD". */
   kind: string;
-  /** The value, and how it looks in JSON, in a URL and in base64. */
+  /** The value, and how it looks in JSON, in XML, in a URL and in base64. */
   forms: string[];
 }
 
@@ -60,9 +60,10 @@ export function registerOtherSecret(value: string, kind: string): void {
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
   const bytes = Buffer.from(value);
   const encoded = [encodeURIComponent(bytes.toString()), bytes.toString('base64').replace(/=+$/, '')];
+  const inXml = value.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   knownSecrets.set(value, {
     kind,
-    forms: [...new Set([value, inJson(value), inJson(inJson(value)), ...encoded])],
+    forms: [...new Set([value, inJson(value), inJson(inJson(value)), inXml, ...encoded])],
   });
 }
 
@@ -77,6 +78,12 @@ export function setPublished(value: string, isInRepository: boolean): void {
 
 export function isPublished(value: string): boolean {
   return published.has(value) && !isOwnToken(value);
+}
+
+/** Whether tflo knows a secret that an agent could have read. */
+export function hasProjectSecrets(): boolean {
+  const isReadable = (value: string) => !isOwnToken(value) && !published.has(value);
+  return fingerprints.size > 0 || [...knownSecrets.keys()].some(isReadable);
 }
 
 export function isOwnToken(value: string): boolean {

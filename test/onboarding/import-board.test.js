@@ -34,7 +34,11 @@ function openProject(files = {}) {
       writeFiles(folder, {
         'board.json': JSON.stringify({ id, lists: [{ id: 'todo', name: 'To Do' }], cards }),
       });
-      const project = { folder, settings: { tracker: { kind: 'local' } } };
+      const project = {
+        folder,
+        settings: { tracker: { kind: 'local' } },
+        createAdapters: () => ({ git() {} }),
+      };
       const result = await importBoard(project, path.join(folder, 'board.json'));
       assert.deepEqual(result.skipped, [], result.cause);
       return result;

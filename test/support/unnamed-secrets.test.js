@@ -65,6 +65,23 @@ describe('Secrets that are easily taken for something else', () => {
     assert.deepEqual(await learned('codes.json', rows(300)), []);
   });
 
+  it('are learned beside a data set, and from a long list of variables', async () => {
+    const values = Array.from({ length: 300 }, (_, n) => randomLookingText(`value ${n}`, 60));
+    assert.deepEqual(await learned('local.json', JSON.stringify({ mailer: key, codes: values })), [key]);
+    assert.deepEqual(
+      await learned('.env', values.map((value, n) => `SHOP_${n}=${value}`).join('\n')),
+      values,
+    );
+  });
+
+  it('include a key with the shape of a UUID or a commit id, unless its name says that it is one', async () => {
+    const uuid = 'abcdef12-3456-4789-abcd-ef1234567890';
+    assert.deepEqual(secretsInValue('POSTMARK_KEY', uuid), [uuid]);
+    assert.deepEqual(await learned('.env', `POSTMARK=${uuid}\nWANDB=${hex(40)}`), [uuid, hex(40)]);
+    assert.deepEqual(await learned('.env', `TENANT=${uuid}\nSHOP_ID=${uuid}\nCOMMIT=${hex(40)}`), []);
+    assert.deepEqual(secretsInValue('WT_SESSION', uuid), []);
+  });
+
   const tables = [
     ['ann_accessKeys.csv', `\uFEFFAccess key ID,Secret access key\r\nannsid,/${key}\r\n`, [`/${key}`]],
     [

@@ -1,28 +1,29 @@
 // The `secrets` rule looks for credentials in the files, file names and messages of every new commit.
 // Credentials that the base already has are not reported.
-import { StringDecoder } from 'node:string_decoder';
+import { extname } from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
-import type { FileAt, Repository } from '../../model/ports/repository.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
 import { groupBy } from '../../support/collections.ts';
 import { findCredentials, withoutCredentials, type Credential } from '../../support/credentials/scan.ts';
-import { plural, shortId } from '../../support/text.ts';
+import { hasProjectSecrets } from '../../support/secrets.ts';
+import { oneLine, plural, shortId } from '../../support/text.ts';
 import type { Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
-import { lineFinder } from '../lines.ts';
+import { credentialsInFiles, isSamplePath, type FileCredential } from '../file-credentials.ts';
 import { blocker, type StaticRule, type Verdict } from '../rule.ts';
 
 const rule = 'secrets';
 /** A setting such as `copy: [".env*"]` also matches templates, which are meant to be committed. */
 const template = /\.(example|sample|template|dist)(\.\w+)?$/;
+const unreadAdvice =
+  'Leave it out, or use an unencrypted zip, tar or gzip that expands to under 200 MB. A person can also commit it to the base.';
 
-interface Leak {
+interface Leak extends Pick<FileCredential, 'line' | 'inside' | 'isUnread'> {
   kind: string;
   commit: string;
   /** Absent if it is in the commit's message. */
   path?: string;
-  /** Absent in a binary file. */
-  line?: number;
 }
 
 type FoundCredential = Leak & Pick<Credential, 'pieces'>;
@@ -37,6 +38,8 @@ export async function scanHistory(change: Omit<Change, 'files'>, from: string): 
 
 async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result<Verdict>> {
   const { base, commit, settings, repository } = change;
+  const problem = await repository.learnSecrets();
+  if (problem) return problem;
   const pushedCommits = [...new Set([base, from])];
   const commits = await repository.history(commit, pushedCommits);
   if (failed(commits)) return commits;
@@ -59,7 +62,7 @@ async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result
     ),
   ];
   for (const pushed of pushedCommits) {
-    const existing = await findExistingPieces(repository, pushed, found);
+    const existing = await findExistingPieces(repository, pushed, commit, found);
     if (failed(existing)) return existing;
     const needsList = copied.length > 0 || found.length > 0;
     const listed = needsList ? await repository.listFiles(pushed) : new Set<string>();
@@ -75,86 +78,48 @@ async function scan(change: Omit<Change, 'files'>, from: string): Promise<Result
 }
 
 /** Returns the parts of the found credentials that `commit` already contains. */
-async function findExistingPieces(repository: Repository, commit: string, found: FoundCredential[]) {
+async function findExistingPieces(
+  repository: Repository,
+  commit: string,
+  head: string,
+  found: FoundCredential[],
+) {
   const existing = await repository.findTexts(commit, [...new Set(found.flatMap(({ pieces }) => pieces))]);
   if (failed(existing)) return existing;
-  // `git grep` cannot read UTF-16, so the earlier version of each binary file is scanned too.
+  // `git grep` cannot read UTF-16 or an archive, so the earlier version of each binary file is scanned too.
   const binary = new Set(found.flatMap(({ path, line }) => (line === undefined && path) || []));
+  if (binary.size === 0) return new Set(existing);
+  const [before, after] = await Promise.all([repository.listFiles(commit), repository.listFiles(head)]);
+  if (failed(before)) return before;
+  if (failed(after)) return after;
+  // It may have had another path.
+  const extensions = new Set([...binary].map((path) => extname(path)));
+  for (const path of before) if (extensions.has(extname(path)) && !after.has(path)) binary.add(path);
   const files = [...binary].map((path) => ({ commit, path }));
   const earlier = await credentialsInFiles(repository, files);
   return failed(earlier) ? earlier : new Set([...existing, ...earlier.flatMap(({ pieces }) => pieces)]);
 }
 
-function judgeSecrets(leaks: readonly Leak[], commitCount: number): Verdict {
+function judgeSecrets(all: readonly Leak[], commitCount: number): Verdict {
+  // An archive that cannot be opened blocks only where a known secret could have got into it.
+  const isOnlyNoted = ({ isUnread, path = '', inside = '' }: Leak) =>
+    isUnread === true && (!hasProjectSecrets() || isSamplePath(path) || isSamplePath(inside));
+  const leaks = all.filter((leak) => !isOnlyNoted(leak));
   const places = [...groupBy(leaks, ({ path, commit }) => path ?? `\0${commit}`).values()];
   const findings = places.map((matches): Finding => {
-    const { commit = '', path, line } = matches[0] ?? {};
+    const { commit = '', path, line, inside } = matches[0] ?? {};
     const [what, short] = [[...new Set(matches.map(({ kind }) => kind))].join(' and '), shortId(commit)];
     if (path === undefined) return blocker(rule, `The message of commit ${short} holds ${what}.`);
     const file = withoutCredentials(path);
-    const message = `Commit ${short} adds ${what}: ${file}${line ? `, line ${line}` : ''}.`;
+    const where = line ? `, line ${line}` : inside ? `, in ${oneLine(withoutCredentials(inside), 200)}` : '';
+    const advice = matches.some(({ isUnread }) => isUnread) ? ` ${unreadAdvice}` : '';
+    const message = `Commit ${short} adds ${what}: ${file}${where}.${advice}`;
     return { rule, blocking: true, message, file, ...(line && { line }) };
   });
-  return { summary: `${plural(findings.length, 'leak')} in ${plural(commitCount, 'commit')}`, findings };
-}
-
-const windowLength = 2 ** 20;
-/** The overlap is longer than any credential, so one that a window cuts in two is whole in the next window. */
-const overlapLength = 16_384;
-
-/** Matches tests, CI jobs, sample data, documents and translations, where made-up passwords are usual. */
-const samplePath =
-  /(^|[/._-])(tests?|testing|testdata|specs?|e2e|cypress|fixtures?|mocks?|fakes?|stubs?|seeds?|seeders?|factor(y|ies)|stories|snap(shots)?|examples?|samples?|templates?|demos?|docs?|locales?|i18n|vendor|workflows)([/._-]|$)|\.(mdx?|rst|adoc|po|lock|map|svg|min\.js)$/i;
-const testClass = /[a-z](Tests?|Spec|IT)\.\w+$/;
-
-/** Scans files of any size or type, by streaming each one through a sliding window. */
-async function credentialsInFiles(
-  repository: Repository,
-  files: FileAt[],
-): Promise<Result<FoundCredential[]>> {
-  const found: FoundCredential[] = [];
-  let current: { index: number; scanner: ReturnType<typeof scannerFor> } | undefined;
-  const problem = await repository.streamFiles(files, (index, bytes) => {
-    const file = files[index];
-    if (file && current?.index !== index) {
-      current?.scanner.end();
-      current = { index, scanner: scannerFor(file, found) };
-    }
-    if (file) current?.scanner.write(bytes);
-  });
-  current?.scanner.end();
-  return problem ?? found;
-}
-
-function scannerFor(file: FileAt, found: FoundCredential[]) {
-  const decoder = new StringDecoder('utf8');
-  const isSample = samplePath.test(file.path) || testClass.test(file.path);
-  let [text, linesBefore, isBinary] = ['', 0, false];
-
-  /** Reports the credentials that begin before `end`. The rest is scanned again with the next window. */
-  function scan(end: number): void {
-    isBinary ||= text.includes('\0');
-    if (isBinary) {
-      // UTF-16 has a zero byte beside each ASCII character.
-      const utf16Text = text.match(/(?:[ -~\r\n]\0){6,}[ -~]?/g)?.join('\n') ?? '';
-      const inBytes = findCredentials(`${text}\n${utf16Text.replaceAll('\0', '')}`, { isSample: true });
-      for (const { kind, pieces } of inBytes) found.push({ ...file, kind, pieces });
-    } else {
-      const matches = findCredentials(text, { isSample }).filter(({ index }) => index < end);
-      if (matches.length === 0 && end === text.length) return;
-      const lineAt = lineFinder(text);
-      for (const { kind, pieces, index } of matches)
-        found.push({ ...file, kind, pieces, line: linesBefore + lineAt(index) });
-      linesBefore += lineAt(end) - 1;
-    }
-    text = text.slice(end);
-  }
-
-  return {
-    write(bytes: Buffer) {
-      text += decoder.write(bytes);
-      if (text.length >= windowLength) scan(text.length - overlapLength);
-    },
-    end: () => scan(text.length),
-  };
+  const noted = new Set(all.filter(isOnlyNoted).map(({ path = '' }) => withoutCredentials(path)));
+  const pointers = [...noted].map((file) => ({
+    message: `${file} was not scanned for secrets, because tflo cannot open all of it.`,
+  }));
+  const summary = `${plural(findings.length, 'leak')} in ${plural(commitCount, 'commit')}`;
+  return { summary, findings, pointers };
 }

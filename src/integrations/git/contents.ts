@@ -104,7 +104,7 @@ export async function findTexts(
 const maxLfsPointerBytes = 1024;
 const lfsPointer = /^version https:\/\/git-lfs\.[^]*\noid sha256:([0-9a-f]{64})\n/;
 
-type OnBytes = (index: number, bytes: Buffer) => void;
+type OnBytes = (index: number, bytes: Buffer, isLfs?: true) => void;
 
 /**
  * Streams files in bounded memory, so that any size can be scanned. The contents of Git LFS files follow after
@@ -127,7 +127,7 @@ export async function streamFiles(
     const id = lfsPointer.exec(firstBytes)?.[1];
     const file = id && path.join(commonDir, 'lfs', 'objects', id.slice(0, 2), id.slice(2, 4), id);
     if (file && (await exists(file)))
-      for await (const bytes of createReadStream(file)) onBytes(index, bytes as Buffer);
+      for await (const bytes of createReadStream(file)) onBytes(index, bytes as Buffer, true);
   }
   return undefined;
 }

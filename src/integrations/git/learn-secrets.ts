@@ -4,18 +4,25 @@ import { isUtf8 } from 'node:buffer';
 import { mkdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import * as z from 'zod';
-import { failed } from '../../model/failure.ts';
-import { secretsInFile, secretsInSettings, type FoundSecrets } from '../../support/credentials/files.ts';
+import { failed, type Result } from '../../model/failure.ts';
+import { secretsInDataFile } from '../../support/credentials/data-files.ts';
+import {
+  isLongTable,
+  secretsInFile,
+  secretsInSettings,
+  type FoundSecrets,
+} from '../../support/credentials/files.ts';
 import { fingerprintOf } from '../../support/credentials/fingerprints.ts';
 import { registerBrowserKey } from '../../support/credentials/scan.ts';
-import { listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
+import { diskFailure, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
 import { isOwnToken, registerFingerprint, registerOtherSecret, setPublished } from '../../support/secrets.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
 import { findTexts } from './contents.ts';
 import type { GitContext } from './context.ts';
-import { dependencyFolder, readExtras } from './pool/extras.ts';
+import { findCopyFiles } from './pool/copy.ts';
+import { dependencyFolder, listUntracked, readExtras } from './pool/extras.ts';
 import { readPoolRecords } from './pool/leases.ts';
 
 const recordsSchema = z.array(
@@ -27,21 +34,33 @@ const recordsSchema = z.array(
     kind: z.string(),
     /** A commit of the base that contains the value, which is therefore not a secret. */
     publishedIn: z.string().optional(),
+    /** The value is from a file that only a thorough search reads. */
+    isFromThoroughSearch: z.boolean().optional(),
   }),
 );
 type SecretRecord = z.infer<typeof recordsSchema>[number];
 
 const dotenvFile = /^\.env(?:rc|\.(?!.*(?:example|sample|template|dist)$).+)?$/;
 const keyFileName = /\.(?:p12|pfx|jks|keystore|der|key|gpg|kdbx|keytab)$/i;
+/** A larger file is read as data, and only by a thorough search. */
 const maxFileBytes = 2 ** 20;
 /** How many values are remembered after they have left every file and variable. */
 const maxFormer = 300;
 
 const parsedFiles = new Map<string, { sizeAndTime: string; found: FoundSecrets }>();
 
-/** `copied` is what `copy` matches in the checkout. Call this before a worktree's copies are overwritten. */
-export async function learnSecrets(context: GitContext, copied: readonly string[]): Promise<void> {
-  const current = await currentSecrets(context, copied);
+/**
+ * `copied` is what `copy` matches in the checkout. Call this before a worktree's copies are overwritten.
+ * A thorough search also reads large files, and the dotenv files in every folder. It is too slow for every command,
+ * so the others know those values by their fingerprints.
+ */
+export async function learnSecrets(
+  context: GitContext,
+  copied: readonly string[],
+  { isThorough = false } = {},
+): Promise<void> {
+  const quick = await currentSecrets(context, copied);
+  const current = isThorough ? new Map([...(await furtherSecrets(context, copied)), ...quick]) : quick;
   for (const [value, kind] of current) registerOtherSecret(value, kind);
 
   const file = path.join(context.dataDir, 'secrets', 'fingerprints.json');
@@ -52,7 +71,8 @@ export async function learnSecrets(context: GitContext, copied: readonly string[
   for (const [value, kind] of current) {
     const fingerprint = fingerprintOf(value);
     const record = earlier.get(fingerprint.digest);
-    records.set(value, record ?? { ...fingerprint, kind });
+    const isFromThoroughSearch = !quick.has(value) || undefined;
+    records.set(value, { ...(record ?? { ...fingerprint, kind }), isFromThoroughSearch });
     // A value that was published is checked again, since it may have been purged from the base.
     if (!record || record.publishedIn !== undefined) unchecked.push(value);
     earlier.delete(fingerprint.digest);
@@ -62,7 +82,13 @@ export async function learnSecrets(context: GitContext, copied: readonly string[
   const ownPaths = [context.root, context.dataDir, context.remote?.url].join('\n');
   for (const [value, { publishedIn }] of records)
     setPublished(value, publishedIn !== undefined || ownPaths.includes(value));
-  const former = [...earlier.values()].filter(({ publishedIn }) => !publishedIn).slice(0, maxFormer);
+  const unseen = [...earlier.values()].filter(({ publishedIn }) => !publishedIn);
+  const mayBeCurrent = (record: SecretRecord) => !isThorough && record.isFromThoroughSearch === true;
+  const gone = unseen.filter((record) => !mayBeCurrent(record)).slice(0, maxFormer);
+  const former = [
+    ...unseen.filter(mayBeCurrent),
+    ...gone.map((record) => ({ ...record, isFromThoroughSearch: undefined })),
+  ];
   for (const record of former) registerFingerprint(record, record.kind);
 
   const kept = [...records].filter(([value]) => !ownPaths.includes(value)).map(([, record]) => record);
@@ -73,28 +99,52 @@ export async function learnSecrets(context: GitContext, copied: readonly string[
   await writeAtomically(file, text);
 }
 
+export async function learnAllSecrets(context: GitContext): Promise<Result> {
+  const copied = await findCopyFiles(context);
+  if (failed(copied)) return copied;
+  await learnSecrets(context, copied, { isThorough: true });
+  return undefined;
+}
+
 /** Maps each secret to a description of where it is from. */
 async function currentSecrets(context: GitContext, copied: readonly string[]): Promise<Map<string, string>> {
   const current = new Map<string, string>();
-  const add = ({ secrets, publicValues }: FoundSecrets, where: string) => {
-    publicValues.forEach(registerBrowserKey);
-    for (const [value, name] of secrets)
-      if (!current.has(value) && !isOwnToken(value))
-        current.set(value, oneLine(`the value of ${name}${where}`, 200));
-  };
   const folders: { root: string; files: readonly string[] }[] = [
     { root: context.root, files: [...copied, ...(await dotenvFiles(context))] },
   ];
   for (const worktree of await readPoolRecords(context))
     folders.push({ root: worktree.root, files: (await readExtras(worktree)).copied });
   for (const { root, files } of folders) {
-    for (const file of files.filter((each) => !each.split('/').some((part) => dependencyFolder.test(part)))) {
-      const found = await readSecrets(path.join(root, file));
-      if (found) add(found, ` in ${file}`);
+    for (const file of files.filter(isProjectFile)) {
+      add(current, await readSecrets(path.join(root, file), 'small'), ` in ${file}`);
     }
   }
-  add(secretsInSettings(Object.entries(context.options.env).map(([name, value = '']) => [name, value])), '');
+  const variables = Object.entries(context.options.env);
+  add(current, secretsInSettings(variables.map(([name, value = '']) => [name, value])), '');
   return current;
+}
+
+async function furtherSecrets(context: GitContext, copied: readonly string[]): Promise<Map<string, string>> {
+  const further = new Map<string, string>();
+  for (const file of copied.filter(isProjectFile))
+    add(further, await readSecrets(path.join(context.root, file), 'large'), ` in ${file}`);
+  // A folder with no tracked file is one entry, so that `node_modules` and the like are not searched.
+  const untracked = await listUntracked(context.git);
+  for (const file of failed(untracked) ? [] : untracked)
+    if (dotenvFile.test(path.basename(file)))
+      add(further, await readSecrets(path.join(context.root, file), 'small'), ` in ${file}`);
+  return further;
+}
+
+function add(known: Map<string, string>, found: FoundSecrets | undefined, where: string): void {
+  found?.publicValues.forEach(registerBrowserKey);
+  for (const [value, name] of found?.secrets ?? [])
+    if (!known.has(value) && !isOwnToken(value))
+      known.set(value, oneLine(`the value of ${name}${where}`, 200));
+}
+
+function isProjectFile(file: string): boolean {
+  return !file.split('/').some((part) => dependencyFolder.test(part));
 }
 
 /** An agent can read these in the checkout even if `copy` does not name them. */
@@ -107,19 +157,25 @@ async function dotenvFiles({ root, options }: GitContext): Promise<string[]> {
 }
 
 /** An unreadable file is skipped here, since copying it reports the error. */
-async function readSecrets(file: string): Promise<FoundSecrets | undefined> {
+async function readSecrets(file: string, size: 'small' | 'large'): Promise<FoundSecrets | undefined> {
   const stats = await stat(file).catch(() => undefined);
-  if (!stats?.isFile() || stats.size > maxFileBytes) return undefined;
+  if (!stats?.isFile() || size !== (stats.size > maxFileBytes ? 'large' : 'small')) return undefined;
   const sizeAndTime = `${stats.size} ${stats.ctimeMs}`;
   const parsed = parsedFiles.get(file);
   if (parsed?.sizeAndTime === sizeAndTime) return parsed.found;
-  const bytes = await readFile(file).catch(() => undefined);
-  if (!bytes) return undefined;
+  const found = await (size === 'large' ? secretsInDataFile : secretsInSmallFile)(file).catch(diskFailure);
+  if (failed(found)) return undefined;
+  parsedFiles.set(file, { sizeAndTime, found });
+  return found;
+}
+
+async function secretsInSmallFile(file: string): Promise<FoundSecrets> {
+  const bytes = await readFile(file);
   const { text } = decodeText(bytes);
-  const found = await secretsInFile(file, text.includes('\0') ? '' : text);
+  const isData = text.includes('\0') || isLongTable(file, text);
+  const found = await (isData ? secretsInDataFile(file) : secretsInFile(file, text));
   if (keyFileName.test(file) && !isUtf8(bytes))
     for (const sample of samplesOf(bytes)) found.secrets.set(sample, 'a key');
-  parsedFiles.set(file, { sizeAndTime, found });
   return found;
 }
 

@@ -12,6 +12,7 @@ import { readIdentity } from './identity.ts';
 import { readablePatch } from './patch.ts';
 import { gitPath, literal } from './paths.ts';
 import { checkPush } from './pre-push.ts';
+import { learnAllSecrets } from './learn-secrets.ts';
 import { push } from './push.ts';
 import { deleteRemoteBranch, fetchBranch, freshBase, pushedHead } from './remote-branches.ts';
 
@@ -38,6 +39,7 @@ export function createRepository(context: GitContext): Repository {
       return failed(texts) ? texts : texts[0];
     },
     readFiles: (files) => readFiles(git, files),
+    learnSecrets: () => catchDiskErrors(learnAllSecrets(context)),
     streamFiles: (files, onBytes) => catchDiskErrors(streamFiles(context, files, onBytes)),
     listFiles: (commit) => listFiles(context, commit),
     findTexts: (commit, texts) => findTexts(git, commit, texts),

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { failed, type Result } from '../../model/failure.ts';
 import type { ExportedBoard } from '../../model/ticket.ts';
 import { mapConcurrently } from '../../support/collections.ts';
+import { jsonWithoutCredentials } from '../../support/credentials/scan.ts';
 import { diskFailure, maxOpenFiles } from '../../support/files.ts';
 import { addTickets, type TicketLocation } from './add-tickets.ts';
 import { highestNumber, listTickets, fileNameFor } from './file-names.ts';
@@ -43,7 +44,7 @@ export async function importTickets(
   const byOldNumber = new Map(tickets.map((ticket) => [ticket.id, idOf(ticket)]));
   const takenIds = new Set(existing.map(({ id }) => id));
   const newTickets = notYetImported.map((ticket) => ({
-    ...ticket,
+    ...withoutSecrets(ticket),
     id: idOf(ticket),
     // A blocker that was not imported must not be mistaken for the ticket that has its number here.
     blockedBy: ticket.blockedBy.flatMap((id) => byOldNumber.get(id) ?? (takenIds.has(id) ? [] : id)),
@@ -62,6 +63,11 @@ export async function importTickets(
       file: path.resolve(dir, name),
     })),
   };
+}
+
+/** The local board is committed, so it has more readers than the board that was exported. */
+function withoutSecrets(ticket: ImportedTicket): ImportedTicket {
+  return JSON.parse(jsonWithoutCredentials(ticket)) as ImportedTicket;
 }
 
 async function readExisting(dir: string, kind: string): Promise<ExistingFile[]> {

@@ -97,8 +97,16 @@ export interface Repository {
   readFile(commit: string, path: string): Promise<Result<string | undefined>>;
   /** Like `readFile` for many files, in their order, without a git process for each. */
   readFiles(files: readonly FileAt[]): Promise<Result<(string | undefined)[]>>;
-  /** Streams files of any size or type in chunks. `index` is the file's position in `files`. */
-  streamFiles(files: readonly FileAt[], onBytes: (index: number, bytes: Buffer) => void): Promise<Result>;
+  /**
+   * Streams files of any size or type in chunks. `index` is the file's position in `files`. A Git LFS file comes
+   * twice: as its pointer, and later as its content, with `isLfs`.
+   */
+  streamFiles(
+    files: readonly FileAt[],
+    onBytes: (index: number, bytes: Buffer, isLfs?: true) => void,
+  ): Promise<Result>;
+  /** Brings the known secrets up to date, including those of large files, which opening does not read. */
+  learnSecrets(): Promise<Result>;
   listFiles(commit: string): Promise<Result<PathList>>;
   /** Returns those of the one-line `texts` that occur in some file of the commit. */
   findTexts(commit: string, texts: readonly string[]): Promise<Result<string[]>>;

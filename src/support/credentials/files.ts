@@ -1,7 +1,16 @@
 // Finds the secret values in a file that the `copy` setting brings into worktrees, such as `.env`.
 import path from 'node:path';
+import { groupBy } from '../collections.ts';
 import { findByFormat } from './formats.ts';
-import { looksRandom, isPublicName, isUnnamedSecret, privateKeyLines, secretsInValue } from './values.ts';
+import {
+  looksRandom,
+  isKeyShapedLikeId,
+  isPublicName,
+  isUnnamedSecret,
+  privateKeyLines,
+  secretKindOf,
+  secretsInValue,
+} from './values.ts';
 
 type Setting = [name: string, value: string];
 
@@ -12,9 +21,10 @@ export interface FoundSecrets {
   publicValues: string[];
 }
 
-/** A file with more random values than this under names that give no hint holds data, not settings. */
+/** More random values than this in one list, column or map, under names that give no hint, are data. */
 const maxUnnamedSecrets = 200;
 
+const tableFile = /\.[ct]sv$/i;
 const sourceFile = /\.(?:[cm]?[jt]s|py|rb|php|exs?|go|java|kts?|cs|swift|dart|gradle|lua)$/;
 const quoted = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\[^]|[^"\\])*"|'[^']*'|\x60[^\x60]*\x60`;
 /**
@@ -79,7 +89,7 @@ function settingsInTree(value: unknown, names: readonly string[]): Setting[] {
 }
 
 async function settingsIn(file: string, text: string): Promise<Setting[]> {
-  if (/\.[ct]sv$/.test(file)) return [...cellsOf(text), ...settingsInLines(file, text)];
+  if (tableFile.test(file)) return [...cellsOf(text), ...settingsInLines(file, text)];
   try {
     if (/\.jsonc?$/.test(file)) return settingsInTree(JSON.parse(text), []);
     if (/\.ya?ml$/.test(file)) {
@@ -95,6 +105,9 @@ async function settingsIn(file: string, text: string): Promise<Setting[]> {
   return settingsInLines(file, text);
 }
 
+/** The parent's name. Settings without a parent form one group, unless they are variables. */
+const groupOf = (name: string) => name.slice(0, name.indexOf('.') + 1);
+
 export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
   const publicValues = settings.filter(([name]) => isPublicName(name)).map(([, value]) => value);
   // A password that is also the name of the user or the database is too common to count as a secret.
@@ -105,10 +118,11 @@ export function secretsInSettings(settings: readonly Setting[]): FoundSecrets {
   );
   const secrets = new Map<string, string>();
   const unnamed = new Set(settings.filter(([name, value]) => isUnnamedSecret(name, value)));
+  const groups = groupBy([...unnamed], ([name]) => (/^[A-Z][A-Z\d_]*$/.test(name) ? name : groupOf(name)));
+  const data = new Set([...groups.values()].filter(({ length }) => length > maxUnnamedSecrets).flat());
   for (const setting of settings) {
     const [name, value] = setting;
-    const isOrdinary =
-      unnamed.has(setting) && (unnamed.size > maxUnnamedSecrets || publicValues.includes(value));
+    const isOrdinary = data.has(setting) || (unnamed.has(setting) && publicValues.includes(value));
     const byFormat = value.length < 20 || isPublicName(name) ? [] : findByFormat(value);
     for (const secret of [
       ...(isOrdinary ? [] : secretsInValue(name, value)),
@@ -131,21 +145,49 @@ export async function secretsInFile(file: string, content: string): Promise<Foun
     settings.push([mayNameKey && looksRandom(text) ? `${stem} key` : stem, text]);
   for (const [address] of text.matchAll(/^\w+:\/\/\S+$/gm)) settings.push([stem, address]);
   const found = secretsInSettings(settings);
-  const byFormat = [...privateKeyLines(text), ...findByFormat(text).flatMap(({ pieces }) => pieces)];
-  for (const secret of byFormat)
+  for (const [name, value] of settings)
+    if (isKeyShapedLikeId(name, value) && !found.publicValues.includes(value)) found.secrets.set(value, name);
+  for (const secret of keysIn(text))
     if (!found.secrets.has(secret) && !found.publicValues.includes(secret))
       found.secrets.set(secret, 'a key');
   return found;
 }
 
-/** A longer table is a data set, in which a column such as `token` means something else. */
+function keysIn(text: string): string[] {
+  return [...privateKeyLines(text), ...findByFormat(text).flatMap(({ pieces }) => pieces)];
+}
+
+/** A longer table is a data set, in which a column such as `token` may mean something else. */
 const maxRows = 500;
+
+export function isLongTable(file: string, text: string): boolean {
+  return tableFile.test(file) && text.trim().split('\n').length > maxRows + 1;
+}
+
+const hintInName = /pass|pwd|psw|secret|token|key|auth|cred|dsn|hook/i;
+
+/**
+ * Finds the secrets in part of a dump, a database or a long table. Most of that is ordinary text, so a value counts
+ * only if both its name and its shape say so. `headings` is a table's first line.
+ */
+export function secretsInData(file: string, headings: string, text: string): Map<string, string> {
+  const lines = text.split('\n').filter((line) => line.includes('@') || hintInName.test(line));
+  const settings = [
+    ...(headings ? cellsOf(headings + text) : []),
+    ...settingsInLines(file, lines.join('\n')),
+  ].filter(([name, value]) => hintInName.test(name) || /:\/\/\S*@/.test(value));
+  const found = [...secretsInSettings(settings).secrets].filter(
+    ([value, name]) =>
+      looksRandom(value) || (secretKindOf(name) !== 'key' && /^(?=.*\d)(?=.*[a-z])\S{8,}$/i.test(value)),
+  );
+  return new Map([...keysIn(text).map((key): Setting => [key, 'a key']), ...found]);
+}
 
 /** Returns each cell of a CSV or TSV file, such as AWS's file for a new access key, with its column's heading. */
 function cellsOf(text: string): Setting[] {
   const lines = text.split('\n');
   const separator = /[,;\t]/.exec(lines[0] ?? '')?.[0];
-  if (separator === undefined || lines.length > maxRows + 1) return [];
+  if (separator === undefined) return [];
   const cell = new RegExp(` *(?:"((?:[^"]|"")*)" *|([^${separator}]*))${separator}`, 'g');
   const [headings = [], ...rows] = lines.map((line) =>
     Array.from((line + separator).matchAll(cell), ([, quoted, bare = '']) =>

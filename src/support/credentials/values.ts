@@ -40,6 +40,11 @@ const identifierName = new RegExp(
 /** A commit, a record's id, the address of a blockchain contract, a digest, a UUID, or an id or a public key of a well-known service. */
 const identifierValue =
   /(?:^(?:0x)?|[#@])[\da-f]{40}$|^[\da-f]{24}$|\bsha\d+[-:.]|[\da-f]{8}(?:-[\da-f]{4}){3}-|^(?:price|prod|plan|acct|cus|org|proj|prj|team|asst|pk|phc|sb_publishable)[-_.]/i;
+const randomUuid = /^[\da-f]{8}-[\da-f]{4}-4[\da-f]{3}-[89ab][\da-f]{3}-[\da-f]{12}$/i;
+/** More names under which a UUID or 40 hexadecimal digits are an id or a commit. */
+const idOwnerName = new RegExp(
+  `(?:^| )${oneOf('directory app application client subscription instance group team database page site deployed pinned')}$`,
+);
 const hostOrFile = /\.[a-z]{2,12}(?:[:/,]|$)|(?:^|[\\/:=])[a-z]{3,}[\\/]/;
 const jwt = /\beyJ[\w-]{8,}\.(eyJ[\w-]{8,})\.[\w-]{16,}/g;
 
@@ -117,6 +122,7 @@ function isSecret(name: string, value: string): boolean {
   if (secretName.test(words)) return true;
   const minChanges = value.length >= 12 ? 1 : 3;
   if (secretInName.test(words) && countClassChanges(value) >= minChanges && !/\s/.test(value)) return true;
+  if (randomUuid.test(value)) return true;
   return looksRandom(value) || /^(?:[a-z\d]{20,}|[A-Z\d]{20,})$/.test(value.replace(/^\w+[-_]|^\d+$/, ''));
 }
 
@@ -135,6 +141,18 @@ export function isUnnamedSecret(name: string, value: string): boolean {
   return (
     !isMadeOfWords(value) && (looksScrambled(value) || segments.some(looksRandom) || hasSymbols || isBase32)
   );
+}
+
+/**
+ * Whether a variable in a file holds a key that has the shape of an id, as those of Heroku and Postmark do. This is not
+ * for the environment, where terminals and desktops keep the ids of their sessions.
+ */
+export function isKeyShapedLikeId(name: string, value: string): boolean {
+  if (!/^[A-Z][A-Z\d_]*$/.test(name) || !(randomUuid.test(value) || /^[\da-f]{40}$/.test(value)))
+    return false;
+  const words = wordsOf(name);
+  const saysOtherwise = [describingName, identifierName, idOwnerName, publicName];
+  return !saysOtherwise.some((kind) => kind.test(words)) && !isPlaceholder(value);
 }
 
 /** Supabase's keys are JWTs whose claims say whether they are for browsers, whatever the setting is called. */

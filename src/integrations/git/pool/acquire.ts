@@ -52,8 +52,8 @@ export async function acquire(
   ]);
   if (failed(commit)) return commit;
   if (failed(filesToCopy)) return filesToCopy;
-  // A loop runs for hours, in which a copied file may have changed.
-  if (shouldCopy) await learnSecrets(context, filesToCopy);
+  // A loop runs for hours, in which a file may have changed.
+  if (shouldCopy || pool === 'work') await learnSecrets(context, filesToCopy, { isThorough: true });
   if (pool === 'gate') await learnOutputs(context, request.holder);
   const take = () => takeLease(context, { ...request, commit, pool, endsWithProcess: pool === 'gate' });
   const leased = await withRepositoryLock(context, take, request.scope.signal);
