@@ -27,7 +27,7 @@ describe('An imported ticket', () => {
   afterEach(closeProjects);
 
   it('holds no secret, and is not imported twice', async () => {
-    const [value, token] = [randomLookingText('imported'), gitHubToken('imported')];
+    const [value, token] = [randomLookingText('imported'), gitHubToken('on a card')];
     const project = await makeProject();
     project.write({ '.env': `DB_PASSWORD=${value}` });
     const ticket = await importCard(project, `${value} ${token}`);
