@@ -2,14 +2,17 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { pathList, withPaths } from '../../src/support/path-list.ts';
 
-const name = fc.string({ unit: fc.constantFrom('a', 'b', '/', 'H', ' '), minLength: 1, maxLength: 4 });
+// The last two are in one order as UTF-8, and in the other as UTF-16.
+const letter = fc.constantFrom('a', 'b', '/', 'H', ' ', '\uFF21', '\u{1F600}');
+const name = fc.string({ unit: letter, minLength: 1, maxLength: 4 });
+const inGitOrder = (paths) => paths.toSorted((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
 
 describe('a list of paths', () => {
-  it('answers as a set does, before and after it is indexed', () => {
+  it('answers as a set does', () => {
     const asked = fc.array(fc.oneof(name, fc.constantFrom('', 'a\0b')), { minLength: 250, maxLength: 250 });
     fc.assert(
       fc.property(
-        fc.uniqueArray(name),
+        fc.uniqueArray(name, { maxLength: 60, size: 'max' }).map(inGitOrder),
         fc.constantFrom('', 'H '),
         fc.array(name),
         asked,
@@ -17,7 +20,7 @@ describe('a list of paths', () => {
           const list = withPaths(pathList(paths.map((path) => `${tag}${path}\0`).join(''), tag.length), more);
           const set = new Set([...paths, ...more]);
           assert.deepEqual([...list], [...set]);
-          for (const path of all) assert.equal(list.has(path), set.has(path), path);
+          for (const path of [...paths, ...all]) assert.equal(list.has(path), set.has(path), path);
         },
       ),
       { seed: 1 },
