@@ -7,6 +7,7 @@ import { diff } from './diff.ts';
 import type { Git } from './git.ts';
 import { treeOf } from './history.ts';
 import { toBytes } from './output.ts';
+import { fitOnCommandLine, literal } from './paths.ts';
 
 /** A fixed time and author make the commit's id depend only on its content, so the id can be a cache key. */
 export const fixedTime = 946_684_800;
@@ -70,7 +71,9 @@ async function differingEntries(git: Git, parent: string, commit: string): Promi
 }
 
 async function modesIn(git: Git, commit: string, paths: Set<string>): Promise<Result<Map<string, string>>> {
-  const listed = paths.size > 0 ? await git.list(['ls-tree', '-r', '-z', '--full-tree', commit]) : [];
+  if (paths.size === 0) return new Map();
+  const only = fitOnCommandLine([...paths]) ? [...paths].map(literal) : [];
+  const listed = await git.list(['ls-tree', '-r', '-z', '--full-tree', commit, '--', ...only]);
   if (failed(listed)) return listed;
   const pathOf = (line: string) => line.slice(line.indexOf('\t') + 1);
   return new Map(

@@ -73,7 +73,7 @@ async function openContext(options: GitOptions): Promise<Result<GitContext>> {
     options,
     dataDir,
     // Only two file lists are kept, because one for a large repository takes megabytes.
-    cache: { trees: memoize<string>({ size: 20 }), files: memoize<PathList>({ size: 2 }) },
+    cache: { trees: memoize<string>({ size: 20 }), files: memoize<PathList>({ size: 3 }) },
     gateWorktreeCommits: new Map(),
     checkedPushes: new Map(),
     git: atRoot,

@@ -21,6 +21,15 @@ export function literal(file: string): string {
   return `:(top,literal)${file}`;
 }
 
+/** Paths of this total length fit on any command line. */
+const maxPathArgsLength = 4000;
+
+/** A name that is not ASCII may not be UTF-8 either, and then cannot be an argument. */
+export function fitOnCommandLine(files: readonly string[]): boolean {
+  const names = files.map(literal).join(' ');
+  return names.length <= maxPathArgsLength && !/[^ -~]/.test(names);
+}
+
 /** `a/b/c` gives `a` and `a/b`. */
 export function parentsOf(file: string): string[] {
   const parts = file.split('/');
