@@ -19,7 +19,8 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 
 proxyVariables.env = process.env;
 
-void import('./program.ts').then(async ({ run }) => {
+void import('./configure-zod.ts').then(async () => {
+  const { run } = await import('./program.ts');
   process.exitCode = await run(process.argv.slice(2), {
     cwd: process.cwd(),
     env: process.env,

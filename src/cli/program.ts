@@ -1,5 +1,4 @@
 // Runs one command line, and turns the command's result into output and an exit code.
-import * as z from 'zod';
 import { tokenVariables } from '../integrations/providers.ts';
 import { failed, failure, type Failure } from '../model/failure.ts';
 import type { Host } from '../model/host.ts';
@@ -10,9 +9,6 @@ import { parseCommandLine } from './parse.ts';
 import { exitCodes, failureReply, type ExitCode } from './reply.ts';
 import { detectHyperlinkSupport } from './style.ts';
 import { createTerminal, type Streams, type Terminal } from './terminal.ts';
-
-// Compiling a schema takes longer than checking the few values that one command has.
-z.config({ jitless: true });
 
 /** What the CLI takes from the process that runs it. Tests pass their own, to run a command in their process. */
 interface Invocation extends Omit<Host, 'onProgress' | 'signal'>, Streams {

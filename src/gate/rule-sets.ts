@@ -4,13 +4,11 @@ import type { Rule, RuleInput } from './rule.ts';
 import { baseTests } from './rules/base-tests.ts';
 import { changes } from './rules/changes.ts';
 import { checks } from './rules/checks.ts';
-import { documents } from './rules/documents.ts';
 import { checksOfLoadedCode } from './rules/loaded-code.ts';
 import { onlyTests } from './rules/only-tests.ts';
 import { protectedFiles } from './rules/protected.ts';
 import { redGreen } from './rules/red-green.ts';
 import { secrets } from './rules/secrets.ts';
-import { protectedOutsideSkill, skill } from './rules/skill.ts';
 import { suppressions } from './rules/suppressions.ts';
 import { testsKept } from './rules/tests-kept.ts';
 
@@ -24,6 +22,18 @@ interface RuleSet {
 }
 
 export const judgedRules = ['criteria', 'review'];
+
+/** These rules need a Markdown parser, which a ticket for code should not have to load. */
+const lazyRule = (name: string, load: () => Promise<Rule>): Rule => ({
+  name,
+  apply: async (input) => (await load()).apply(input),
+});
+const documents = lazyRule('documents', async () => (await import('./rules/documents.ts')).documents);
+const skill = lazyRule('skill', async () => (await import('./rules/skill.ts')).skill);
+const protectedOutsideSkill = lazyRule(
+  protectedFiles.name,
+  async () => (await import('./rules/skill.ts')).protectedOutsideSkill,
+);
 
 const diffRules: Rule[] = [changes, secrets];
 const codeRules = [protectedFiles, suppressions, checksOfLoadedCode, testsKept, baseTests, redGreen];

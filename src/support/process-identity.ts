@@ -1,5 +1,4 @@
 // Tells whether a recorded process is still alive, although ids are reused and differ between containers.
-import { execFile } from 'node:child_process';
 import { readFile, readlink } from 'node:fs/promises';
 import path from 'node:path';
 import { promisify } from 'node:util';
@@ -118,7 +117,7 @@ async function readStartTime(pid: number): Promise<string | undefined> {
     const fields = statFields(stat);
     return fields && `${bootId} ${fields[19] ?? ''}`;
   }
-  const run = promisify(execFile);
+  const run = promisify((await import('node:child_process')).execFile);
   if (process.platform === 'win32') {
     const options = { windowsHide: true, timeout: 30_000 };
     return (await run(...windowsStartCommand(pid, process.env.SystemRoot), options)).stdout.trim();

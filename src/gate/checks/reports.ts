@@ -5,7 +5,6 @@ import picomatch from 'picomatch';
 import { ifExists, isInside } from '../../support/files.ts';
 import { decodeText } from '../../support/text-file.ts';
 import type { TestResults } from '../results/cases.ts';
-import { readJUnit } from '../results/junit.ts';
 import type { CommandLocation } from '../results/paths.ts';
 
 const maxReportBytes = 200 * 1024 * 1024;
@@ -28,6 +27,7 @@ export async function watchReports(
     const reports = [];
     for (const file of written)
       reports.push({ path: path.relative(location.dir, file), xml: decodeText(await readFile(file)).text });
+    const { readJUnit } = await import('../results/junit.ts');
     const results = readJUnit(reports, location);
     return 'problem' in results
       ? { problem: `wrote a malformed report. ${results.problem.replace(/\.$/, '')}` }

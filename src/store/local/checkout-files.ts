@@ -1,6 +1,5 @@
 // `git clean` also deletes a tflo.json or a local ticket that was never committed, and a run needs them. So
 // tflo backs up its settings and the file of each unfinished ticket, and restores them.
-import { execFile } from 'node:child_process';
 import { rm, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -98,6 +97,7 @@ async function checkedOutCommit({ gitDir }: DataFolder): Promise<string> {
  * took it away, as `git rm`, a pull or a reset does, after `commitAtBackup` was checked out.
  */
 async function statusInGit(dataFolder: DataFolder, file: string, commitAtBackup: string) {
+  const { execFile } = await import('node:child_process');
   const gitPrintsAnything = (...args: string[]) =>
     promisify(execFile)('git', ['--literal-pathspecs', '-c', 'core.fsmonitor=false', ...args, '--', file], {
       cwd: dataFolder.root,
