@@ -261,6 +261,14 @@ describe('prove', () => {
     });
   }
 
+  it('blames a changed file on the one check that changed it', async () => {
+    const checks = { before: 'node -e 0', edit: 'echo // >> add.js', test: 'node test.js' };
+    const proof = await (await withChange(fix, { settings: { checks } })).prove(1);
+    const blamed = blocking(proof).match(/^.*changed tracked files.*$/gm);
+    assert.equal(blamed.length, 1);
+    assert.match(blamed[0], /\bedit\b.*add\.js/);
+  });
+
   it('never reads a report that the run did not write', async () => {
     const project = await withChange(
       { ...fix, 'out.xml': good },

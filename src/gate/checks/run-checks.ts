@@ -113,13 +113,26 @@ async function buildAndCheck(context: CheckContext, request: CheckRequest): Prom
     if (!didPass(built) && request.tree !== 'broken') return blockedBy(built, request);
   }
   const results: CheckResults = new Map();
+  // `git status` visits every file, so its result after one check also serves as the state before the next.
+  let changedBefore = await context.worktree.changedTracked();
+  if (failed(changedBefore)) return changedBefore;
   // Every check runs, so that the agent's next attempt hears of all the failures at once.
   for (const check of request.checks) {
     const run = await runCommand(context, commandFor(check, request, context));
     if (failed(run)) return run;
+    const changedAfter = await context.worktree.changedTracked();
+    if (failed(changedAfter)) return changedAfter;
+    run.faults.push(...fileFaults(changedBefore, changedAfter));
     results.set(check.name, { run });
+    changedBefore = changedAfter;
   }
   return results;
+}
+
+function fileFaults(changedBefore: readonly string[], changedAfter: readonly string[]): CheckRun['faults'] {
+  const changed = changedAfter.filter((file) => !changedBefore.includes(file));
+  const what = `changed tracked files, so what it checked is not the commit: ${changed.slice(0, 5).join(', ')}`;
+  return changed.length > 0 ? [{ kind: 'files', what }] : [];
 }
 
 function commandFor(check: Check, { onlyFiles = [] }: CheckRequest, { location }: CheckContext): Command {

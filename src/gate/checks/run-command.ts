@@ -40,8 +40,6 @@ export async function runCommand(
     watch.onLine(line);
   };
   const readReports = report === undefined ? undefined : await watchReports(report, location);
-  const changedBefore = kind === 'check' ? await worktree.changedTracked() : [];
-  if (failed(changedBefore)) return changedBefore;
   environment.onActivity(`Running ${name} on ${treeNames[tree]}: ${command}`);
   const result = await environment.processes.runUntrusted({
     kind,
@@ -79,12 +77,5 @@ export async function runCommand(
   } else if (reported) run.tests = reported;
   const leftBehind = `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`;
   if (leftRunning > 0) run.faults.push({ kind: 'processes', what: leftBehind });
-
-  const changedAfter = kind === 'check' ? await worktree.changedTracked() : [];
-  if (failed(changedAfter)) return changedAfter;
-  const changed = changedAfter.filter((file) => !changedBefore.includes(file));
-  const changedNames = changed.slice(0, 5).join(', ');
-  const what = `changed tracked files, so what it checked is not the commit: ${changedNames}`;
-  if (changedNames) run.faults.push({ kind: 'files', what });
   return run;
 }
