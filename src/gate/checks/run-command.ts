@@ -1,5 +1,5 @@
 // Runs one command in the gate's worktree, and gathers its exit code, test results and linter errors.
-import { cancelled, failed, type Result } from '../../model/failure.ts';
+import { cancelled, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';

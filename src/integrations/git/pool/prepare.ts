@@ -13,7 +13,7 @@ import { pathList } from '../../../support/path-list.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
 import type { Git } from '../git.ts';
-import { literal, onDisk, remove } from '../paths.ts';
+import { fitOnCommandLine, onDisk, remove } from '../paths.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { changedTracked, type Status } from '../worktree/status.ts';
@@ -176,9 +176,6 @@ interface ResetResult {
   isClean: boolean;
 }
 
-/** Paths of this total length fit on any command line. */
-const maxPathArgsLength = 4000;
-
 /**
  * Resets every tracked file to `commit`, on a detached head, whatever state the worktree was left in.
  * `statusBefore` lets the check for a clean result look at fewer files.
@@ -232,7 +229,7 @@ async function writtenFiles(git: Git, { head, changes }: Status, commit: string)
   const differing = await git.list(['diff-tree', ...options, head ?? '', commit, '--']);
   if (failed(differing)) return undefined;
   const files = [...differing, ...changes.map((change) => change.path)];
-  const names = files.map(literal).join(' ');
-  // A name that is not ASCII may not be UTF-8 either, and then cannot be an argument.
-  return names.length > maxPathArgsLength || /[^ -~]|\.gitattributes/.test(names) ? undefined : files;
+  return fitOnCommandLine(files) && !files.some((file) => file.includes('.gitattributes'))
+    ? files
+    : undefined;
 }
