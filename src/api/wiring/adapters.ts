@@ -1,7 +1,6 @@
 import { createMeter } from '../../effects/budget/meter.ts';
 import { createTokenFinder } from '../../integrations/tokens.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Processes } from '../../model/ports/processes.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { Project } from '../../model/project.ts';
 import type { Adapters, Services } from '../../model/services.ts';
@@ -11,19 +10,14 @@ import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
+import { processesFor } from './processes.ts';
 import { forgeFor, configuredSource, trackerFor } from './providers.ts';
 import { scannedMemoryBank, scannedTracker } from './scanned.ts';
 import { createStore } from './store.ts';
 
 /** Implements the interfaces in model/ports for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
-  const loadProcesses = once(async () => (await import('./processes.ts')).processesFor(project));
-  const realProcesses: Processes = {
-    runTrusted: async (spec) => (await loadProcesses()).runTrusted(spec),
-    runUntrusted: async (spec) => (await loadProcesses()).runUntrusted(spec),
-    sweep: async (processTag) => (await loadProcesses()).sweep(processTag),
-    locate: async (program, cwd) => (await loadProcesses()).locate(program, cwd),
-  };
+  const realProcesses = processesFor(project);
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
   const findToken = createTokenFinder(project, processes);
   const git = once(() => gitFor(project, processes, findToken));
