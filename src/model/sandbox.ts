@@ -64,6 +64,8 @@ export interface Access {
   hosts?: readonly string[];
   /** Variables that are passed on although they hold a credential. */
   env?: readonly string[];
+  /** Files that its command line or its settings name. A script is shown with its installation, and no credential is. */
+  programs?: readonly string[];
   /** Allows every host that has a public address. */
   web?: boolean;
 }

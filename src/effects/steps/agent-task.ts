@@ -90,6 +90,7 @@ export async function buildAgentTask(
     tier,
     web: role.browses,
     readable: (await exists(attachments)) ? [attachments] : [],
+    artifacts: artifacts.pathOf('.'),
     allow,
     deny: [...deniedCommands.filter((command) => !allow?.includes(command)), ...deny],
     env: {

@@ -1,5 +1,5 @@
 // The `command` agent: any program that reads the prompt on standard input and prints its answer. Its environment
-// tells it what it may do, but tflo does not enforce that.
+// tells it what it may do. The sandbox enforces that for files and the web, but nothing does for commands.
 import * as z from 'zod';
 import { failure } from '../../model/failure.ts';
 import type { Agent, AgentTask } from '../../model/ports/agent.ts';
@@ -10,6 +10,7 @@ import { lastJsonObject, type JsonObject } from './last-json.ts';
 import { findObstacle, type Obstacle } from './obstacles.ts';
 import { runAgentProgram, type AgentOptions } from './program.ts';
 import { reportActivity, tailOfText } from './progress.ts';
+import { inSandbox } from './sandbox/sandboxed.ts';
 
 const optionalCount = z.number().nonnegative().optional().catch(undefined);
 const reportedUsage = z.object({ tokens: optionalCount, usd: optionalCount }).catch({});
@@ -17,7 +18,11 @@ const reportedUsage = z.object({ tokens: optionalCount, usd: optionalCount }).ca
 /** Later lines go only to the log, so that a program that floods its output does not flood the screen. */
 const maxActivityLines = 2000;
 
-export function createCommandAgent(options: AgentOptions & { command: readonly string[] }): Agent {
+type CommandOptions = AgentOptions & { command: readonly string[] };
+
+export const createCommandAgent = (options: CommandOptions) => inSandbox(options, commandAgent);
+
+function commandAgent(options: CommandOptions): Agent {
   const { processes, command, models = {}, web = false } = options;
   const program = command[0] ?? '';
   const profile = customProfile('command', program);

@@ -5,6 +5,7 @@ import type { Access, Mount, Openings } from '../../model/sandbox.ts';
 import { arrangeMounts, covers, traceLinks } from './mounts.ts';
 import type { NetworkRules } from './network/rules.ts';
 import { expandPath, type Places } from './places.ts';
+import { programFiles } from './programs.ts';
 import { findToolchains, installationOf, systemFolders } from './toolchains.ts';
 import { filterVariables } from './variables.ts';
 
@@ -62,6 +63,7 @@ function listMounts({ spec, launch, userEnv, places, needs, openings }: PolicyIn
   const toolchains = [
     ...findToolchains(launch.env, places),
     ...[process.execPath, launch.command[0] ?? ''].flatMap((program) => installationOf(program, places)),
+    ...needs.flatMap(({ programs = [] }) => programs).flatMap((file) => programFiles(file, places)),
   ].filter((file) => !isCredential(traceLinks(file).realPath) && !covers(spec.worktree, file));
   const home = userEnv.HOME && path.isAbsolute(userEnv.HOME) ? userEnv.HOME : places.home;
   return [

@@ -62,7 +62,7 @@ function isSystem(folder: string): boolean {
 }
 
 /** Refuses a folder that holds much else, and anything in the checkout except installed packages. */
-function mayShow(folder: string, { homes, checkouts, tfloHome, temporary }: Places): boolean {
+export function mayShow(folder: string, { homes, checkouts, tfloHome, temporary }: Places): boolean {
   const { realPath } = traceLinks(folder);
   const general = homes.flatMap((home) =>
     ['.local/share', '.config', '.cache', 'Library'].map((name) => path.join(home, name)),

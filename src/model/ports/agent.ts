@@ -1,6 +1,7 @@
 // The port for a coding agent, such as Claude Code: one run takes a prompt and returns a JSON answer.
 import type { FailedCommand } from '../escalation.ts';
 import type { Failure, Result } from '../failure.ts';
+import type { Denial } from '../sandbox.ts';
 import type { Usage } from '../usage.ts';
 import type { Environment, Scope } from './processes.ts';
 
@@ -20,6 +21,8 @@ export interface AgentTask {
   tier: Tier;
   /** Folders outside `cwd` that the prompt points to, such as the ticket's attachments. */
   readable: readonly string[];
+  /** The folder of the ticket's artifacts, which the sandbox lets the agent read. */
+  artifacts?: string;
   /** Shell commands, by their first words, that the agent must refuse where it can be told to. */
   deny: readonly string[];
   /** When given, the only shell commands that it may run, even in a read-only step. `deny` wins. */
@@ -46,9 +49,10 @@ export interface AgentTask {
 
 /**
  * `answer` is the JSON object that the agent gave, not yet validated, or undefined if it gave none;
- * `text` is the end of what it said. A run that failed may still have cost something.
+ * `text` is the end of what it said. A run that failed may still have cost something. `denials` are what the
+ * sandbox refused it, which need not be why it failed.
  */
-export type AgentRun = { usage: Usage } & (
+export type AgentRun = { usage: Usage; denials?: Denial[] } & (
   { answer: unknown; text: string } | { failure: Failure; ran?: FailedCommand }
 );
 
