@@ -40,6 +40,22 @@ const projects = {
       'tests/all.c': '#include "api.h"\nint main(void) { return add(2, 3) != 5; }\n',
     },
   },
+  'C++': {
+    compile: 'c++ -Wall -Wextra -Werror -I. -o run sums.cpp tests/all.cpp',
+    test: './run',
+    source: ['sums.cpp', '#include "sums.hpp"\nint shop::add(int a, int b) { return a + b; }\n'],
+    others: {
+      '.gitignore': 'run\n',
+      'sums.hpp': '#pragma once\nnamespace shop { int add(int a, int b); inline int two() { return 2; } }\n',
+      'tests/all.cpp': '#include "sums.hpp"\nint main() { return shop::add(shop::two(), 3) != 5; }\n',
+    },
+  },
+  Lua: {
+    compile: 'luac -p sums.lua',
+    test: 'lua tests/all.lua',
+    source: ['sums.lua', 'return { add = function(a, b) return a + b end }\n'],
+    others: { 'tests/all.lua': 'assert(require("sums").add(2, 3) == 5)\n' },
+  },
   'a C header that the Makefile names': {
     compile: 'make',
     test: './run',
@@ -78,7 +94,7 @@ describe('a test command that compiles first', () => {
 
     it(`proves a change in ${language} if it tests what it compiled`, async () => {
       const { code, all } = await prove(() => test, 'b + a');
-      assert.deepEqual([code, /No test loads/.test(all)], [0, false], all);
+      assert.deepEqual([code, /No test loads|cannot show/.test(all)], [0, false], all);
     });
   }
 });

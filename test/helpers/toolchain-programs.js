@@ -98,6 +98,8 @@ export const toolchains = {
     conda: ['rust'],
   },
   linker: { needs: 'A C linker', find: () => onPath('cc', 'ld', 'as'), apt: ['gcc', 'libc6-dev'] },
+  cpp: { needs: 'A C++ compiler', find: () => onPath('c++'), apt: ['g++'] },
+  lua: { needs: 'Lua', find: () => onPath('lua', 'luac'), apt: ['lua5.4'] },
   make: { needs: 'make', find: () => onPath('make'), apt: ['make'] },
   lfs: { needs: 'Git LFS', find: () => onPath('git-lfs'), apt: ['git-lfs'] },
   crypt: { needs: 'git-crypt', find: () => onPath('git-crypt'), apt: ['git-crypt'] },

@@ -46,10 +46,11 @@ export interface SourceAreas {
 
 /** Build scripts are in no area. Breaking one would fail the run wherever the tests load the product from. */
 const buildScript =
-  /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.rs)$/i;
+  /\.(config|conf)\.\w+$|^(\..*|(gulpfile|gruntfile|esbuild|manage|noxfile|version)\.\w+|build\.(rs|zig|clj)|project\.clj|mix\.exs|Setup\.hs|Package\.swift|.*\.gradle\.kts)$/i;
 
 /** A check that names such a file passes it to a compiler, so the file is not a script of the check. */
-const compiledSource = /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|go|rs|hs|ml|zig|f90)$/;
+const compiledSource =
+  /\.(c|cc|cpp|cxx|h|hpp|mm?|java|kt|scala|cs|swift|dart|groovy|ex|erl|go|rs|hs|ml|zig|f90|nim|cr|fs|vb|adb|pas|vala|cu)$/;
 
 export const isBuildScript = (path: string) => buildScript.test(nameOf(path));
 

@@ -92,6 +92,10 @@ export async function isMentioned(
   return inCommand.test(run) || texts.some((text) => inTest.test(text ?? ''));
 }
 
+/** Matches the name in a top-level declaration, which need not be its file's name. */
+const declaration =
+  /\b(?=\w)(?<=^(?:[a-z]+ ){0,4}(?:class|object|struct|record|enum|defmodule|func?|def) )[\w.]+/gm;
+
 /** In most compiled languages, and with an autoloader, a test uses the code around it without naming a file. */
 async function hasImplicitTests(change: Change, { family, folder, files }: Area): Promise<Result<boolean>> {
   if (['javascript', 'python', 'ruby', 'shell'].includes(family)) return false;
@@ -105,13 +109,19 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   const tests = pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path));
   // These tests reach the code by the name of its package or crate, or lie inside it.
   if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
-  const texts = await readFromCommit(change, family === 'rust' ? product : tests.slice(0, maxFilesRead));
+  const own = product.filter((path) => family === 'rust' || !isTest(path));
+  const sources = await readFromCommit(change, own);
+  if (failed(sources)) return sources;
+  if (family === 'rust') return sources.some((text) => testCase.test(text ?? ''));
+  const texts = await readFromCommit(change, tests.slice(0, maxFilesRead));
   if (failed(texts)) return texts;
-  const stems = product.filter((path) => !isTest(path)).map(stemOf);
-  const names = anyOf(stems.filter((stem) => stem !== 'main'));
-  const testPattern =
-    family === 'rust' ? testCase : new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
-  return texts.some((text) => testPattern.test(text ?? ''));
+  const stems = own.map(stemOf);
+  // In OCaml, for example, the file sums.ml is the module Sums.
+  const modules = stems.map((stem) => stem.replace(/^./, (letter) => letter.toUpperCase()));
+  const declared = sources.flatMap((text) => Array.from(text?.matchAll(declaration) ?? [], ([name]) => name));
+  const names = anyOf([...stems, ...modules, ...declared].filter((name) => !/^main$/i.test(name)));
+  const use = new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
+  return texts.some((text) => use.test(text ?? ''));
 }
 
 /** Returns the names by which the area is imported or run. */

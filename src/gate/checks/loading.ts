@@ -4,9 +4,10 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import { isProductData, readSourceAreas, type Area, type SourceAreas } from '../change/areas.ts';
-import { breakageMessage, breakPythonAt, breakSource, familyOf, makeUnparsable } from '../change/breakage.ts';
+import { breakPythonAt, breakSource, familyOf, makeUnparsable, showsBreakage } from '../change/breakage.ts';
 import { hasKind, readFromCommit, touches, type Change } from '../change/change.ts';
 import { staticTool, testRunner } from '../change/commands.ts';
+import { breakageMessage } from '../change/compiled-breakage.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
 import { findCheckFailures, findNewFailures } from '../compare.ts';
@@ -14,13 +15,15 @@ import { createBaseCache } from './base-cache.ts';
 import { resultFor } from './check-runner.ts';
 import { didPass, failuresIn, lastRun, passedCount } from './outcomes.ts';
 import { runChecksOnCommit, withLogSuffix } from './run-checks.ts';
-import type { CheckResult, GateEnvironment } from './types.ts';
+import type { CheckResult, CheckRun, GateEnvironment } from './types.ts';
 
 interface LoadingResult {
   /** Source that the tests use, but load from another copy. */
   loadedElsewhere?: Area;
   /** Source that no test uses at all. */
   unused: Area[];
+  /** Source whose breakage fails the check, though perhaps in a compiler or a linter, before any test. */
+  notShown: Area[];
   /** The ids of the areas that the tests are known to load from the worktree. */
   loaded: Set<string>;
   brokenRuns: CheckResult[];
@@ -48,7 +51,7 @@ export async function verifyLoading(
   check: Check,
   intact: CheckResult,
 ): Promise<Result<LoadingResult>> {
-  const loading: LoadingResult = { unused: [], loaded: new Set(), brokenRuns: [] };
+  const loading: LoadingResult = { unused: [], notShown: [], loaded: new Set(), brokenRuns: [] };
   const changed = change.files.filter(
     (file) => hasKind(file, 'code') && (familyOf(file.path) ?? isProductData(file)),
   );
@@ -88,6 +91,7 @@ export async function verifyLoading(
     if (failed(use)) return use;
     if (use === 'elsewhere') return { ...loading, loadedElsewhere: area };
     if (use === 'loaded') loaded.add(area.id).add(anySource);
+    else if (use === 'not-shown') loading.notShown.push(area);
     else if (isWholeProject || codeAreas.some(({ id }) => id === area.id)) loading.unused.push(area);
   }
   if (loaded.size > cachedCount) await cache.saveLoadedAreas(key, [...loaded]);
@@ -98,12 +102,13 @@ export async function verifyLoading(
 async function probeArea(
   experiment: Experiment,
   area: Area,
-): Promise<Result<'loaded' | 'elsewhere' | 'unused'>> {
+): Promise<Result<'loaded' | 'not-shown' | 'elsewhere' | 'unused'>> {
   const { change, check, intact, source } = experiment;
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
-  if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return 'loaded';
+  const use = failsInTests(result, intact) ? 'loaded' : 'not-shown';
+  if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return use;
   const isElsewhere =
     !isLoaded &&
     (await (source.inFamily().areas.length === 1
@@ -123,7 +128,7 @@ async function probeArea(
   if (failed(secondResult)) return secondResult;
   if (secondResult && (isLoaded ? passedIn(secondResult) < passedIn(result) : isWorse(secondResult, intact)))
     return 'elsewhere';
-  return isLoaded ? 'loaded' : 'unused';
+  return isLoaded ? use : 'unused';
 }
 
 /** Whether the tests still pass with all the source broken, although their text mentions these areas. */
@@ -182,16 +187,28 @@ function allowEarlierStepsToFail(command: string, checkout: string): string {
 }
 
 const passedIn = (result: CheckResult) => passedCount(lastRun(result));
+const outputsOf = (run: CheckRun) => [run.output, ...failuresIn(run).map(({ message = '' }) => message)];
+
+/** Whether the broken code ran, or tests ran and failed. A compiler's refusal says nothing about later steps. */
+function failsInTests({ run }: CheckResult, intact: CheckResult): boolean {
+  const failedIn = (each: CheckRun) =>
+    (each.tests.totals?.failed ?? 0) - failuresIn(each).filter(({ isLoadFailure }) => isLoadFailure).length;
+  return (
+    outputsOf(run).some(showsBreakage) ||
+    failedIn(run) > Math.max(0, failedIn(intact.run)) ||
+    // CTest hides what a test prints, and its counts are not read.
+    run.output.includes('The following tests FAILED:')
+  );
+}
 
 function isWorse(result: CheckResult, intact: CheckResult): boolean {
   const [before, after] = [findCheckFailures(intact), findCheckFailures(result)];
   if (passedIn(result) < passedIn(intact) - before.flaky.length) return true;
   if (didPass(after.run)) return false;
-  const outputs = [after.run.output, ...failuresIn(after.run).map(({ message = '' }) => message)];
   return (
     // When tests are counted, another kind of failure, such as a coverage threshold, shows nothing.
     before.run.tests.totals === undefined ||
     findNewFailures(before, after, (path) => path).failing.length > 0 ||
-    outputs.some((text) => text.includes(`Error: ${breakageMessage}`))
+    outputsOf(after.run).some((text) => text.includes(`Error: ${breakageMessage}`))
   );
 }

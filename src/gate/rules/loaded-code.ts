@@ -31,7 +31,12 @@ export const checksOfLoadedCode: Rule = {
     const pointers = loading.unused.map(({ files }) => ({
       message: `No test loads ${quoteFirst(files)}: the tests give the same result with that code broken on purpose.`,
     }));
-    return { ...verdict, runs, pointers };
+    if (loading.notShown.length === 0) return { ...verdict, runs, pointers };
+    const doubts = loading.notShown.map(({ files }) => ({
+      message: `tflo cannot show that the tests load ${quoteFirst(files)}: with that code broken on purpose, the check fails with no sign that a test ran it. Make sure that the check tests what it compiles, and not another copy.`,
+    }));
+    const summary = `${verdict.summary}, but the tests may load another copy of the code`;
+    return { ...verdict, summary, runs, pointers: [...pointers, ...doubts], isNotShown: true };
   },
 };
 
