@@ -189,13 +189,12 @@ function allowEarlierStepsToFail(command: string, checkout: string): string {
 const passedIn = (result: CheckResult) => passedCount(lastRun(result));
 const outputsOf = (run: CheckRun) => [run.output, ...failuresIn(run).map(({ message = '' }) => message)];
 
-/** Whether the broken code ran, or tests ran and failed. A compiler's refusal says nothing about later steps. */
+/** Whether the broken code ran, or a test runner counted more failures. A compiler's refusal is neither. */
 function failsInTests({ run }: CheckResult, intact: CheckResult): boolean {
-  const failedIn = (each: CheckRun) =>
-    (each.tests.totals?.failed ?? 0) - failuresIn(each).filter(({ isLoadFailure }) => isLoadFailure).length;
+  const failedIn = ({ tests }: CheckRun) => tests.totals?.failed ?? 0;
   return (
     outputsOf(run).some(showsBreakage) ||
-    failedIn(run) > Math.max(0, failedIn(intact.run)) ||
+    failedIn(run) > failedIn(intact.run) ||
     // CTest hides what a test prints, and its counts are not read.
     run.output.includes('The following tests FAILED:')
   );
