@@ -59,7 +59,7 @@ export function isRunning(pid) {
 /** Adds the scripted agent's program and folder to a `sandbox` setting. */
 function withScriptedAgent({ agent = {}, ...openings }, agentFolder) {
   const doubles = path.dirname(agentProgram);
-  const read = [...(agent.read ?? []), doubles, path.join(doubles, '../package.json')];
+  const read = [...(agent.read ?? []), doubles, path.join(doubles, '../../package.json')];
   return { ...openings, agent: { ...agent, read, write: [...(agent.write ?? []), agentFolder] } };
 }
 
