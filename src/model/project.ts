@@ -31,6 +31,10 @@ export function adaptersFor(project: Project): Adapters {
   return project.createAdapters(project);
 }
 
+export function isSandboxOn({ host, settings }: Pick<Project, 'host' | 'settings'>): boolean {
+  return settings.sandbox !== false && host.env.TFLO_SANDBOX !== 'off';
+}
+
 export function storeFor(project: Project): Promise<Store> {
   return adaptersFor(project).store();
 }

@@ -17,6 +17,16 @@ const typeNames: Record<string, string> = {
   record: 'an object in {braces}',
 };
 
+/** `sandbox` is a switch or an object. For an object, this returns what is wrong inside it. */
+export function withinSandboxSetting(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  const inner =
+    issue.code === 'invalid_union' && issue.path[0] === 'sandbox' ? issue.errors.at(-1) : undefined;
+  const isNoObject = inner?.some(({ code, path }) => code === 'invalid_type' && path.length === 0);
+  return !inner || isNoObject
+    ? [issue]
+    : inner.map((each) => ({ ...each, path: [...issue.path, ...each.path] }));
+}
+
 export function explainIssue(issue: z.core.$ZodIssue, settings: unknown): SettingsProblem {
   const path = issue.path.filter((part) => typeof part !== 'symbol');
   const name = path.length > 0 ? `"${oneLine(path.join('.'))}"` : 'the file';
@@ -79,7 +89,9 @@ function schemaAt(schema: unknown, value: unknown, path: Path): unknown {
   }
   const member =
     schema instanceof z.ZodUnion &&
-    schema.options.find((option) => kindOf(option) === valueAt(value, ['kind']));
+    schema.options.find(
+      (option) => option instanceof z.ZodObject && kindOf(option) === (valueAt(value, ['kind']) ?? ''),
+    );
   if (member) return schemaAt(member, value, path);
   const [key, ...rest] = path;
   if (key === undefined) return schema;

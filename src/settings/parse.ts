@@ -12,7 +12,7 @@ import { failure, type Failure, type Result } from '../model/failure.ts';
 import type { Settings } from '../model/settings.ts';
 import { findPlaybookFlaw } from '../playbooks/validate.ts';
 import { oneLine } from '../support/text.ts';
-import { explainIssue, type Path } from './explain.ts';
+import { explainIssue, withinSandboxSetting, type Path } from './explain.ts';
 import { fullSettingsSchema } from './schema.ts';
 import { findConductorProblem } from './validate-conductor.ts';
 
@@ -57,7 +57,7 @@ export function parseSettings(text: string, file = 'tflo.json'): Result<Settings
     return flaw ? refuse(offsetOf(tree, flaw.path), flaw.problem, flaw.fix) : result.data;
   }
   // An unknown key is reported first, because a misspelt key often explains a missing one.
-  const { issues } = result.error;
+  const issues = result.error.issues.flatMap(withinSandboxSetting);
   const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
   if (!issue) throw result.error;
   const { path, problem, fix } = explainIssue(issue, value);

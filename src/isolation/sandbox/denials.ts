@@ -2,27 +2,74 @@
 // about files, ports and variables, so those are read from the process's error messages and then checked against this
 // machine: a missing file is a denial only if it exists outside the sandbox.
 import path from 'node:path';
+import { uniqueDenials } from '../../model/denials.ts';
+import type { Environment } from '../../model/ports/processes.ts';
 import type { Denial } from '../../model/sandbox.ts';
-import { exposesCredentials, isPowerfulSocket } from './credentials.ts';
 import { covers, mountAt, showsRealFiles, statOf, traceLinks } from './mounts.ts';
 import { findEntry, type Endpoint } from './network/rules.ts';
+import { findExposure } from './openings.ts';
 import { shortenPath, type Places } from './places.ts';
 import type { Policy } from './policy.ts';
 
-export function networkDenials(refused: readonly Partial<Endpoint>[]): Denial[] {
-  return refused.flatMap(({ host = '', port }): Denial[] => {
-    if (host === 'localhost')
-      return port === undefined ? [] : [{ setting: 'ports', target: String(port), isCredential: false }];
-    // A name under `.invalid` never exists, so a test that uses one expects the failure.
-    if (/(^|\.)invalid$|\.arpa$/.test(host)) return [];
-    const isMetadataService = /^169\.254\.|^metadata(\.|$)/.test(host);
-    return [{ setting: 'hosts', target: host, isCredential: isMetadataService }];
-  });
+export interface EndedRun {
+  output: string;
+  worktree: string;
+  policy: Policy;
+  places: Places;
+  userEnv: Environment;
+  /** What the gateway refused. */
+  refused: readonly Partial<Endpoint>[];
+  listeningPorts(): Promise<readonly number[]>;
+}
+
+type Access = Omit<Denial, 'isCredential'>;
+
+/** This bounds the work that a process can cause with its output. */
+const maxLinesRead = 300;
+
+/** A passing run is read too, because what it was denied is known to do no harm. */
+export async function findDenials(run: EndedRun): Promise<Denial[]> {
+  const lines = [...new Set(run.output.split(/\n|\\n/))];
+  const linesLike = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).slice(-maxLinesRead);
+  const missingNames = new Set(linesLike(missingVariable).join(' ').match(/\w+/g));
+  const denied: Access[] = [
+    ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run.output)),
+    ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
+    ...(connectionError.test(run.output) ? portDenials(run, await run.listeningPorts()) : []),
+    ...run.policy.withheld
+      .filter((name) => missingNames.has(name))
+      .map((target): Access => ({ setting: 'env', target })),
+  ];
+  return uniqueDenials(denied).map((each) => ({
+    ...each,
+    isCredential: findExposure(each, run.places, run.userEnv) !== undefined,
+  }));
+}
+
+/** Tools and browsers call these in the background, and work just as well without. One counts only if the output names it. */
+const backgroundHosts = [
+  /(^|[.-])(telemetry|analytics|statsig|crash-?reports?)[.-]/,
+  /(^|\.)(scarf\.sh|sentry\.io|segment\.(io|com)|posthog\.com|amplitude\.com|mixpanel\.com|datadoghq\.com)$/,
+  /(^|\.)(googletagmanager\.com|doubleclick\.net|gvt\d\.com|services\.visualstudio\.com|data\.microsoft\.com)$/,
+  /^(checkpoint\.prisma\.io|checkpoint-api\.hashicorp\.com|(www|accounts|clients\d|mtalk|android\.clients)\.google\.com)$/,
+  /^(update|safebrowsing|content-autofill|optimizationguide-pa|clientservices|passwordsleakcheck-pa)\.googleapis\.com$/,
+  /\.(services\.mozilla\.com|cdn\.mozilla\.net)$|^(detectportal\.firefox\.com|aus\d\.mozilla\.org)$/,
+];
+
+function networkDenials({ host = '', port }: Partial<Endpoint>, output: string): Access[] {
+  if (host === 'localhost') return port === undefined ? [] : [{ setting: 'ports', target: String(port) }];
+  // A name under `.invalid` never exists, so a test that uses one expects the failure.
+  if (/(^|\.)invalid$|\.arpa$/.test(host)) return [];
+  if (backgroundHosts.some((pattern) => pattern.test(host)) && !output.includes(host)) return [];
+  // The process chooses this text, so it must be one plain name and never a wildcard.
+  return /^[a-z\d_]([\w.-]{0,251}[a-z\d])?$/.test(host) ? [{ setting: 'hosts', target: host }] : [];
 }
 
 const fileError =
   /ENOENT|EACCES|EROFS|EPERM|ECONNREFUSED|no such file|not found|cannot find|could not find|can't open|cannot open|does not exist|permission denied|read-only file system|not permitted|cannot connect|refused|FileNotFound|NoSuchFile/i;
 const writeError = /EROFS|read-only file system|\b(mkdir|write|create|touch)\b/i;
+const missingVariable =
+  /\b(unset|set|missing|undefined|defined|unbound|requires?d?|empty|null|found|needs?|provided?|invalid|no|expected)\b|KeyError|NotPresent/i;
 const connectionError =
   /ECONNREFUSED|refused|(could ?n[o']t|can'?t|cannot|failed to|unable to) connect|fetch failed/i;
 const pathInText = /(?<=['"`‘“])\/[^'"`’”\n\\]+|(?<![\w.~/-])(?:unix:\/\/)?\/[^\s'"`’”:,;()[\]\\]+/g;
@@ -30,28 +77,8 @@ const pathInText = /(?<=['"`‘“])\/[^'"`’”\n\\]+|(?<![\w.~/-])(?:unix:\/\
 /** The default ports of PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Elasticsearch and memcached. */
 const servicePorts = [5432, 3306, 6379, 27_017, 5672, 9200, 11_211];
 
-export interface FailedRun {
-  output: string;
-  worktree: string;
-  policy: Policy;
-  places: Places;
-  listeningPorts: readonly number[];
-}
-
-export function denialsInOutput(run: FailedRun): Denial[] {
-  const lines = run.output.split(/\n|\\n/);
-  const words = new Set(run.output.match(/\w+/g));
-  return [
-    ...lines.filter((line) => fileError.test(line)).flatMap((line) => fileDenials(line, run)),
-    ...portDenials(run, words),
-    ...run.policy.withheld
-      .filter((name) => words.has(name))
-      .map((target): Denial => ({ setting: 'env', target, isCredential: true })),
-  ];
-}
-
-function portDenials({ output, policy, listeningPorts }: FailedRun, words: Set<string>): Denial[] {
-  if (!connectionError.test(output)) return [];
+function portDenials({ output, policy }: EndedRun, listeningPorts: readonly number[]): Access[] {
+  const words = new Set(output.match(/\d+/g));
   const closed = listeningPorts.filter((port) => !findEntry(policy.network.hosts, 'localhost', port));
   const named = closed.filter(
     (port) =>
@@ -61,40 +88,27 @@ function portDenials({ output, policy, listeningPorts }: FailedRun, words: Set<s
   // Some clients do not say which port refused them.
   const namesAnyPort = /(?:localhost|127\.0\.0\.1|::1|port)\W{1,4}\d{4,5}\b/i.test(output);
   const ports = namesAnyPort ? named : [...named, ...closed.filter((port) => servicePorts.includes(port))];
-  return ports.map((port) => ({ setting: 'ports', target: String(port), isCredential: port === 2375 }));
+  return ports.map((port) => ({ setting: 'ports', target: String(port) }));
 }
 
-function fileDenials(line: string, { worktree, policy, places }: FailedRun): Denial[] {
-  return (line.match(pathInText) ?? []).flatMap((written): Denial[] => {
+function fileDenials(line: string, { worktree, policy, places }: EndedRun): Access[] {
+  return (line.match(pathInText) ?? []).flatMap((written): Access[] => {
     const { realPath } = traceLinks(written.replace(/^unix:\/\/|[.?]+$/g, ''));
     if (/^\/(proc|dev|sys)(\/|$)/.test(realPath)) return [];
     // No setting should open the worktree of a read-only step, another worktree or tflo's own files.
     if ([worktree, places.tfloHome].some((folder) => covers(folder, realPath))) return [];
     const mount = mountAt(policy.mounts, realPath);
     const found = statOf(realPath);
-    const deny = (setting: Denial['setting'], file: string, isCredential: boolean) => [
-      { setting, target: shortenPath(file, places), isCredential },
+    const deny = (setting: Denial['setting'], file: string) => [
+      { setting, target: shortenPath(file, places) },
     ];
     if (found?.isSocket())
-      return policy.sockets.some((opened) => covers(opened, realPath))
-        ? []
-        : deny('sockets', realPath, isPowerfulSocket(realPath));
+      return policy.sockets.some((opened) => covers(opened, realPath)) ? [] : deny('sockets', realPath);
     const isWrite = writeError.test(line);
     const file = found || !isWrite ? realPath : path.dirname(realPath);
     const isAllowed = isWrite ? mount?.kind === 'write' : showsRealFiles(mount);
     const isSharedFolder = [...places.temporary, ...places.homes].some((folder) => covers(file, folder));
     if (isAllowed || isSharedFolder || !statOf(file) || (mount && 'source' in mount)) return [];
-    const isInCheckout = places.checkouts.some(
-      (checkout) => covers(checkout, file) || covers(file, checkout),
-    );
-    return deny(
-      isWrite ? 'write' : 'read',
-      file,
-      exposesCredentials(file, places.credentials) || (isWrite && isInCheckout),
-    );
+    return deny(isWrite ? 'write' : 'read', file);
   });
-}
-
-export function uniqueDenials(denials: readonly Denial[]): Denial[] {
-  return [...new Map(denials.map((denial) => [`${denial.setting} ${denial.target}`, denial])).values()];
 }

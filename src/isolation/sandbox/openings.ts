@@ -1,8 +1,16 @@
-// Checks the openings in the `sandbox` setting against this machine.
+// Checks the openings in the `sandbox` setting against this machine: whether they exist, and what they expose.
+import { readdirSync } from 'node:fs';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { openingLists, type Opening } from '../../model/denials.ts';
 import { failure, type Result } from '../../model/failure.ts';
-import type { Openings } from '../../model/sandbox.ts';
-import { statOf } from './mounts.ts';
+import type { Environment } from '../../model/ports/processes.ts';
+import { noOpenings, type Openings, type SandboxSetting } from '../../model/sandbox.ts';
+import { exposesCredentials, isPowerfulSocket } from './credentials.ts';
+import { covers, statOf, traceLinks } from './mounts.ts';
+import { parseHost } from './network/rules.ts';
 import { expandPath, type Places } from './places.ts';
+import { isWithheld } from './variables.ts';
 
 /** A socket may be missing, because the service that creates it may start only with `services.up`. */
 export function checkOpenedPaths(openings: readonly Openings[], places: Places): Result {
@@ -16,4 +24,82 @@ export function checkOpenedPaths(openings: readonly Openings[], places: Places):
     );
   }
   return undefined;
+}
+
+/** SSH, Docker, etcd, VNC, X11, Kubernetes, Vault, Jupyter, and the debuggers of Chrome and Node. */
+const powerfulPorts = [22, 2375, 2376, 2379, 5900, 6000, 6443, 8200, 8888, 9222, 9229, 10_250];
+
+/** A shell, git or the desktop runs what these hold. */
+const startUpFiles = [
+  ...['.profile', '.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.bashrc.d'],
+  ...['.zshrc', '.zshenv', '.zprofile', '.zlogin', '.oh-my-zsh', '.xprofile', '.gitconfig', '.vimrc', '.vim'],
+  ...['fish', 'git', 'nvim', 'systemd', 'autostart', 'environment.d'].map((name) => `.config/${name}`),
+  ...['.vscode', '.vscode-server', '.local/bin', 'bin', 'Library/LaunchAgents'],
+];
+const programFolders = ['/etc', '/usr', '/bin', '/sbin', '/lib', '/opt', '/var/spool'];
+
+/** Says how an opening exposes a credential or leads out of the sandbox, if it does. The words follow its name. */
+export function findExposure(
+  { setting, target }: Pick<Opening, 'setting' | 'target'>,
+  places: Places,
+  env: Environment,
+): string | undefined {
+  const runsPrograms = 'can hand out credentials, or start programs outside the sandbox';
+  if (setting === 'env')
+    return isWithheld(target, env[target]) ? 'holds or leads to a credential' : undefined;
+  if (setting === 'ports') return powerfulPorts.includes(Number(target)) ? runsPrograms : undefined;
+  if (setting === 'hosts') {
+    const { host, port = 0 } = parseHost(target);
+    return isMetadataService(host) || namesThisMachine(host) || powerfulPorts.includes(port)
+      ? runsPrograms
+      : undefined;
+  }
+  const written = expandPath(target, places);
+  const file = traceLinks(written).realPath;
+  const isFolder = statOf(file)?.isDirectory() === true;
+  const reaches = (others: readonly string[]) =>
+    others
+      .map((other) => traceLinks(other).realPath)
+      .some((other) => covers(other, file) || covers(file, other));
+  if (setting === 'sockets' && (isFolder || isPowerfulSocket(`${written} ${file}`))) return runsPrograms;
+  const gitFolders = places.checkouts.map((each) => (each.endsWith('.git') ? each : path.join(each, '.git')));
+  const inside = isFolder ? namesIn(file).map((name) => path.join(file, name)) : [];
+  if (exposesCredentials(file, places.credentials) || inside.some((each) => exposesCredentials(each, [])))
+    return 'is a credential, or contains one';
+  if (reaches([...gitFolders, '/proc']) || covers(places.tfloHome, file) || covers(file, places.sandboxData))
+    return "shows git's or tflo's own files, which can hold credentials";
+  if (setting !== 'write') return undefined;
+  if (reaches(places.checkouts)) return 'lets your checkout be changed';
+  const searchPath = (env.PATH ?? '').split(path.delimiter).filter((folder) => path.isAbsolute(folder));
+  const inHomes = places.homes.flatMap((home) => startUpFiles.map((name) => path.join(home, name)));
+  // A program in PREFIX/bin loads its code from PREFIX/lib.
+  const libraries = searchPath.map((folder) => path.join(folder, '../lib'));
+  return reaches([...searchPath, ...libraries, ...inHomes, ...programFolders])
+    ? 'lets programs or start-up files be changed that you run outside the sandbox'
+    : undefined;
+}
+
+const isMetadataService = (host: string) =>
+  /^169\.254\.|^100\.100\.100\.200$|^(metadata|instance-data)(\.|$)/.test(host);
+
+/** As a host, such a name opens all of this machine's ports. */
+const namesThisMachine = (host: string) =>
+  /^(localhost$|127\.|0\.|0x|\d+$)/.test(host) || host === hostname().toLowerCase();
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** Lists every entry of the setting. */
+export function listOpenings(setting: SandboxSetting): Opening[] {
+  if (typeof setting === 'boolean') return [];
+  const entriesOf = (openings: Openings, isForAgents: boolean) =>
+    openingLists.flatMap((list) =>
+      openings[list].map((target) => ({ setting: list, target: String(target), isForAgents })),
+    );
+  return [...entriesOf(setting, false), ...entriesOf(setting.agent ?? noOpenings, true)];
 }

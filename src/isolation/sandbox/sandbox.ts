@@ -12,7 +12,7 @@ import { noOpenings, type Access, type Openings, type SandboxSetting } from '../
 import { diskFailure } from '../../support/files.ts';
 import { memoize, once } from '../../support/memoize.ts';
 import { withoutSandbox, type Backend, type TryBackend } from './backend.ts';
-import { denialsInOutput, networkDenials, uniqueDenials } from './denials.ts';
+import { findDenials } from './denials.ts';
 import { openBubblewrap } from './linux/open.ts';
 import { createGateway } from './network/gateway.ts';
 import { checkOpenedPaths } from './openings.ts';
@@ -22,6 +22,8 @@ import { buildPolicy } from './policy.ts';
 
 export interface SandboxOptions extends ProjectFolders {
   setting: Exclude<SandboxSetting, false>;
+  /** Returns the setting to use now in place of `setting`, or says why it may not be used. */
+  readSetting?: () => Promise<Result<SandboxSetting>>;
 }
 
 export interface Sandbox {
@@ -36,8 +38,6 @@ const backends = memoize<Backend>();
 
 export function createSandbox(runner: ProcessRunner, userEnv: Environment, options: SandboxOptions): Sandbox {
   const places = findPlaces(userEnv, options);
-  const forAll = options.setting === true ? noOpenings : options.setting;
-  const forAgents: Openings[] = [forAll, (options.setting !== true && options.setting.agent) || noOpenings];
   const packages = once(() => packageAccess(places));
 
   const tryBackend: TryBackend = (backend) => {
@@ -48,19 +48,27 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
     const prepared = { ...launch, cwd: '/', scope, timeoutMs: 60_000 };
     return backend.run(prepared, policy, createGateway(policy.network, userEnv));
   };
-  const open = async () =>
-    checkOpenedPaths(forAgents, places) ??
-    backends(`${userEnv.PATH ?? ''} ${userEnv.TFLO_SEARCH_PATH ?? ''}`, () =>
-      openBackend(runner, tryBackend),
-    );
+  async function open(): Promise<Result<{ backend: Backend; forAll: Openings; forAgents: Openings[] }>> {
+    const setting = (await options.readSetting?.().catch(diskFailure)) ?? options.setting;
+    if (failed(setting)) return setting;
+    const forAll = typeof setting === 'boolean' ? noOpenings : setting;
+    const forAgents = [forAll, (typeof setting !== 'boolean' && setting.agent) || noOpenings];
+    const backend =
+      checkOpenedPaths(forAgents, places) ??
+      (await backends(`${userEnv.PATH ?? ''} ${userEnv.TFLO_SEARCH_PATH ?? ''}`, () =>
+        openBackend(runner, tryBackend),
+      ));
+    return failed(backend) ? backend : { backend, forAll, forAgents };
+  }
 
   async function run(spec: UntrustedSpec, prepared: PreparedProcess): Promise<ProcessResult> {
-    const [backend, launch, forPackages] = await Promise.all([
+    const [opened, launch, forPackages] = await Promise.all([
       open(),
       runner.plan(prepared),
       packages().catch(diskFailure),
     ]);
-    if (failed(backend)) return notStarted(backend);
+    if (failed(opened)) return notStarted(opened);
+    const { backend, forAll, forAgents } = opened;
     if (failed(forPackages)) return notStarted(forPackages);
     if ('problem' in launch) return runner.refuse(prepared, launch.problem);
     const needs: Access[] = [forPackages, spec.access ?? {}];
@@ -68,19 +76,11 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
     const policy = buildPolicy({ spec, launch, userEnv, places, needs, openings });
     const gateway = createGateway(policy.network, userEnv);
     const result = await backend.run(prepared, policy, gateway).finally(() => gateway.close());
-    // An agent's program exits with 0 even if its step has failed.
-    const mayHaveFailed = result.exitCode !== 0 || spec.kind === 'agent';
-    const { output } = result;
-    const inOutput = mayHaveFailed
-      ? denialsInOutput({
-          output,
-          worktree: spec.worktree,
-          policy,
-          places,
-          listeningPorts: await backend.listeningPorts(),
-        })
-      : [];
-    const denials = uniqueDenials([...networkDenials(gateway.refused()), ...inOutput]);
+    const denials = await findDenials({
+      ...{ output: result.output, worktree: spec.worktree, policy, places, userEnv },
+      refused: gateway.refused(),
+      listeningPorts: () => backend.listeningPorts(),
+    });
     return denials.length > 0 ? { ...result, denials } : result;
 
     function notStarted({ cause, fix }: Failure) {
@@ -91,8 +91,8 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
   return {
     run,
     async check() {
-      const backend = await open();
-      return failed(backend) ? backend : { summary: `Agents and checks run in ${backend.name}.` };
+      const opened = await open();
+      return failed(opened) ? opened : { summary: `Agents and checks run in ${opened.backend.name}.` };
     },
   };
 }

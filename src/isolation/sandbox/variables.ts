@@ -18,6 +18,11 @@ export function holdsCredential(name: string, value: string): boolean {
   return (isNamedAsSecret && !isSwitch) || secretsInValue(name, value).length > 0;
 }
 
+/** Whether a process gets this variable only if the settings open it. */
+export function isWithheld(name: string, value: string | undefined): boolean {
+  return value !== undefined && (hiddenServices.test(name) || holdsCredential(name, value));
+}
+
 /**
  * Returns the variables for the process, and the names of the credentials that it does not get. Whatever tflo
  * itself set for the process, so that it differs from `userEnv`, is kept.

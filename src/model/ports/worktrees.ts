@@ -1,6 +1,7 @@
 // The port for tflo's worktrees, in which agents and checks run, and for the guard on git's hooks and config. A
 // "holder" is the id of whoever is using a worktree, usually a claim's id.
 import type { Result } from '../failure.ts';
+import type { Denial } from '../sandbox.ts';
 import type { Scope } from './processes.ts';
 
 /** The files of a worktree, committed or not, at one moment. Ignored files are left out. */
@@ -16,7 +17,7 @@ export type CommitResult =
    */
   | { commit: string; snapshot?: WorktreeSnapshot }
   /** A hook that checks the code, such as `pre-commit`, refused the commit. The edits are still in the worktree. */
-  | { refusedBy: string; output: string };
+  | { refusedBy: string; output: string; denials?: Denial[] };
 
 /** Work inside a submodule, which no commit of the repository can hold. */
 export interface SubmoduleWork {
@@ -106,6 +107,7 @@ export interface SetupFailure {
   output: string;
   /** Absent if it ran out of time. */
   exitCode?: number;
+  denials?: Denial[];
 }
 
 export interface CombineRequest {

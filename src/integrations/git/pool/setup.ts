@@ -79,10 +79,11 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   });
   if (isDone) return {};
   if (result.ended === 'cancelled') return cancelled();
-  const { output } = result;
-  if (result.ended === 'timeout' || result.ended === 'silent') return { setupFailure: { command, output } };
+  const { output, denials } = result;
+  if (result.ended === 'timeout' || result.ended === 'silent')
+    return { setupFailure: { command, output, denials } };
   const exitCode = result.exitCode ?? (result.ended === 'not-started' ? notFoundExitCode : 1);
-  return { setupFailure: { command, output, exitCode } };
+  return { setupFailure: { command, output, exitCode, denials } };
 }
 
 /** The untracked files that no run of `setup` made. */
