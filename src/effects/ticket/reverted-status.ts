@@ -4,8 +4,10 @@ import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Tracker } from '../../model/ports/tracker.ts';
 import type { State } from '../../model/state.ts';
 import { localSource, type BoardList, type Ticket } from '../../model/ticket.ts';
+import { blocks } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
-import { statusCommentKey } from '../../workflow/ticket-comments.ts';
+import { criteriaRecord } from '../../triage/criteria.ts';
+import { statusComment, statusCommentKey } from '../../workflow/ticket-comments.ts';
 
 /** If git has reverted the ticket's status, returns the list in which the journal says that it belongs. */
 export function listBeforeRevert(
@@ -22,7 +24,7 @@ export function listBeforeRevert(
   return isBehind && !hasCurrentComment && ticket.title === work.title ? expectedList : undefined;
 }
 
-/** Moves a reverted ticket back to its list. Returns a message for the user if it had to. */
+/** Restores a reverted status. Returns a message for the user if it had to. */
 export async function repairRevertedStatus(
   tracker: Tracker,
   state: State,
@@ -33,7 +35,10 @@ export async function repairRevertedStatus(
   if (failed(ticket)) return ticket;
   const expectedList = listBeforeRevert(ticket, state);
   if (!expectedList) return undefined;
-  const problem = await tracker.move(card.key, expectedList);
+  // The revert took the ticks back too, so the ticket shows its criteria again.
+  const text = blocks(statusComment(state), criteriaRecord(ticket));
+  const problem =
+    (await tracker.move(card.key, expectedList)) ?? (await tracker.comment(card.key, statusCommentKey, text));
   return (
     problem ??
     `Ticket ${id} had lost its status, as after a branch switch. Repaired it from the journal: it is ${expectedList.name} again.`
