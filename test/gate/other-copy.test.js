@@ -71,6 +71,20 @@ describe('source that is broken so that it still compiles', () => {
   });
 });
 
+describe('a runner whose report hides why a file did not load', () => {
+  it('still shows that the tests load the code', async () => {
+    const files = {
+      'src/a.js': 'exports.a = 1;\n',
+      'a.test.js':
+        "const { a } = require('./src/a.js');\nrequire('node:test')('a', () => require('node:assert').ok(a));\n",
+    };
+    const run = 'node --test --test-reporter=junit --test-reporter-destination=out.xml a.test.js';
+    const settings = { checks: { test: { run, report: 'out.xml' } } };
+    const proof = await proofOf(files, { 'src/a.js': 'exports.a = 2;\n' }, { settings });
+    assert.equal(proof.rules.find(({ rule }) => rule === 'checks').status, 'passed');
+  });
+});
+
 describe('a test that names no source file', () => {
   for (const [name, text, test] of [
     ['Sums.kt', 'fun add(a: Int) = 1', 'add(1)'],

@@ -107,7 +107,7 @@ async function probeArea(
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
-  const use = failsInTests(result, intact) ? 'loaded' : 'not-shown';
+  const use = failsInTests(result, intact, area) ? 'loaded' : 'not-shown';
   if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return use;
   const isElsewhere =
     !isLoaded &&
@@ -190,8 +190,10 @@ const passedIn = (result: CheckResult) => passedCount(lastRun(result));
 const outputsOf = (run: CheckRun) => [run.output, ...failuresIn(run).map(({ message = '' }) => message)];
 
 /** Whether the broken code ran, or a test runner counted more failures. A compiler's refusal is neither. */
-function failsInTests({ run }: CheckResult, intact: CheckResult): boolean {
-  const failedIn = ({ tests }: CheckRun) => tests.totals?.failed ?? 0;
+function failsInTests({ run }: CheckResult, intact: CheckResult, { family }: Area): boolean {
+  // Totals leave out files that did not load. In Go and Rust, such a failure is the compiler's.
+  const failedIn = (each: CheckRun) =>
+    Math.max(each.tests.totals?.failed ?? 0, /^(go|rust)$/.test(family) ? 0 : failuresIn(each).length);
   return (
     outputsOf(run).some(showsBreakage) ||
     failedIn(run) > failedIn(intact.run) ||
