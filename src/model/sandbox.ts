@@ -62,6 +62,8 @@ export interface Access {
   mounts?: readonly Mount[];
   /** Hosts in the form of the `hosts` setting. `localhost:PORT` opens one of this machine's ports. */
   hosts?: readonly string[];
+  /** More hosts, which are refused if their address is this machine's. */
+  remoteHosts?: readonly string[];
   /** Variables that are passed on although they hold a credential. */
   env?: readonly string[];
   /** Files that its command line or its settings name. A script is shown with its installation, and no credential is. */

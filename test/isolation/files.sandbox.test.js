@@ -65,10 +65,9 @@ describe('files in the sandbox', () => {
   it('discards what a process writes in the home folder, apart from the package caches', async () => {
     const { run, home } = makeSandbox();
     writeFiles(home, { '.bashrc': 'mine' });
-    await run('echo theirs > ~/.bashrc; echo kept > ~/.npm/entry');
+    await run('echo theirs > ~/.bashrc; mkdir -p $GOCACHE; echo kept > $GOCACHE/entry');
     assert.equal(readFileSync(path.join(home, '.bashrc'), 'utf8'), 'mine');
-    assert.ok(!existsSync(path.join(home, '.npm')));
-    assert.equal((await run('cat ~/.npm/entry')).output, 'kept\n');
+    assert.equal((await run('cat $GOCACHE/entry')).output, 'kept\n');
   });
 
   it('runs a toolchain from the home folder, with its libraries, through a link', async () => {

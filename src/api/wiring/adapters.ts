@@ -8,6 +8,7 @@ import { agentOf } from '../../model/settings.ts';
 import { entriesOfRun } from '../../runtime/journals.ts';
 import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
+import { baseFilesOf } from './base-files.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { processesFor } from './processes.ts';
@@ -17,10 +18,13 @@ import { createStore } from './store.ts';
 
 /** Implements the interfaces in model/ports for one command. Each is loaded and created on first use. */
 export function createAdapters(project: Project): Adapters {
-  const realProcesses = processesFor(project);
+  const realProcesses = processesFor(
+    project,
+    baseFilesOf(() => git(), project.settings.base),
+  );
   const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
   const findToken = createTokenFinder(project, processes);
-  const git = once(() => gitFor(project, processes, findToken));
+  const git: Adapters['git'] = once(() => gitFor(project, processes, findToken));
   const agent = (role: string | undefined) => agentFor(project, agentOf(project.settings, role), processes);
   const instructions = (role: string) => readInstructions(project, role);
   const trackers = new Map<string, Promise<Result<Tracker>>>();

@@ -13,9 +13,12 @@ export function createProcesses(options: {
   return isolateProcesses(createProcessRunner(options), options.env, options.sandbox);
 }
 
-export function processesFor({ host, layout, settings, folder, root }: Project): Processes {
+export function processesFor(project: Project, readBase: SandboxOptions['readBase']): Processes {
+  const { host, layout, settings, folder, root } = project;
   const setting = host.env.TFLO_SANDBOX === 'off' ? false : settings.sandbox;
   const sandbox =
-    setting === false ? undefined : { setting, folder, root, commonDir: layout.dataFolder?.commonDir };
+    setting === false
+      ? undefined
+      : { setting, folder, root, commonDir: layout.dataFolder?.commonDir, readBase };
   return createProcesses({ env: host.env, recordsDir: layout.processes, sandbox });
 }

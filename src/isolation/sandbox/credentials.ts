@@ -14,7 +14,7 @@ const inHome = words(`
   .var/app, .claude, .claude.json, .codex, .gemini, .copilot, .cursor, .aider.conf.yml, .npmrc, .yarnrc,
   .yarnrc.yml, .bunfig.toml, .pypirc, .gem/credentials, .bundle/config, .cargo/credentials,
   .cargo/credentials.toml, .m2/settings.xml, .m2/settings-security.xml, .gradle/gradle.properties,
-  .sbt/.credentials, .ivy2/.credentials, .nuget/NuGet, .composer/auth.json, .hex/hex.config,
+  .sbt/.credentials, .ivy2/.credentials, .nuget/NuGet, .dotnet/corefx, .composer/auth.json, .hex/hex.config,
   .cache/git/credential, .git-credential-cache, .cache/huggingface/token, .vscode-server/data, snap,
   Library/Keychains, Library/Cookies, Library/Safari, Library/Application Support/Google,
   Library/Application Support/Firefox, Library/Application Support/Microsoft Edge,

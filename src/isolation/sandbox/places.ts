@@ -29,6 +29,8 @@ export interface Places {
   /** The machine's folders for temporary files. */
   temporary: string[];
   credentials: string[];
+  /** What the `sandbox` setting lets processes write. The sandbox updates this when it reads the setting. */
+  writable: string[];
 }
 
 export function findPlaces(env: Environment, { folder, root, commonDir }: ProjectFolders): Places {
@@ -49,6 +51,7 @@ export function findPlaces(env: Environment, { folder, root, commonDir }: Projec
     sandboxData: path.join(dataHome, 'sandbox', digest(real(commonDir ?? root)).slice(0, 16)),
     temporary: allReal(['/tmp', '/var/tmp', env.TMPDIR]),
     credentials: allReal(credentialPaths(env, homes)),
+    writable: [],
   };
 }
 

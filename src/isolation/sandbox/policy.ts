@@ -2,11 +2,12 @@
 import path from 'node:path';
 import type { Environment, PlannedLaunch, UntrustedSpec } from '../../model/ports/processes.ts';
 import type { Access, Mount, Openings } from '../../model/sandbox.ts';
+import { withVariables } from '../../support/variables.ts';
 import { arrangeMounts, covers, traceLinks } from './mounts.ts';
 import type { NetworkRules } from './network/rules.ts';
 import { expandPath, type Places } from './places.ts';
 import { programFiles } from './programs.ts';
-import { findToolchains, installationOf, systemFolders } from './toolchains.ts';
+import { findToolchains, installationOf, programsNamedIn, systemFolders } from './toolchains.ts';
 import { filterVariables } from './variables.ts';
 
 export interface Policy {
@@ -23,13 +24,16 @@ export interface Policy {
 }
 
 export interface PolicyInput {
-  spec: Pick<UntrustedSpec, 'cwd' | 'worktree' | 'isReadOnly'>;
+  spec: Pick<UntrustedSpec, 'cwd' | 'worktree' | 'isReadOnly'> &
+    Partial<Pick<UntrustedSpec, 'kind' | 'command'>>;
   launch: PlannedLaunch;
   userEnv: Environment;
   places: Places;
   /** What package managers, git and the process itself need. */
   needs: readonly Access[];
   openings: readonly Openings[];
+  /** Changes to the variables that are left once the credentials are removed. */
+  variables?: Environment;
 }
 
 export function buildPolicy(input: PolicyInput): Policy {
@@ -37,6 +41,9 @@ export function buildPolicy(input: PolicyInput): Policy {
   const allowedVariables = [...needs, ...openings].flatMap(({ env = [] }) => env);
   const openedHosts = openings.flatMap(({ hosts }) => hosts);
   const openedPorts = openings.flatMap(({ ports }) => ports.map((port) => `localhost:${port}`));
+  const hosts = [...needs.flatMap(({ hosts = [] }) => hosts), ...openedHosts, ...openedPorts];
+  const remoteHosts = needs.flatMap((each) => each.remoteHosts ?? []).filter((each) => !hosts.includes(each));
+  const { env, withheld } = filterVariables(launch.env, userEnv, allowedVariables);
   return {
     command: launch.command,
     cwd: spec.cwd,
@@ -45,11 +52,13 @@ export function buildPolicy(input: PolicyInput): Policy {
       sockets.map((each) => traceLinks(expandPath(each, places)).realPath),
     ),
     network: {
-      hosts: [...needs.flatMap(({ hosts = [] }) => hosts), ...openedHosts, ...openedPorts],
+      hosts: [...hosts, ...remoteHosts],
       openedHosts,
+      remoteHosts,
       web: needs.some(({ web }) => web),
     },
-    ...filterVariables(launch.env, userEnv, allowedVariables),
+    env: withVariables(env, input.variables ?? {}, process.platform),
+    withheld,
   };
 }
 
@@ -60,14 +69,21 @@ function listMounts({ spec, launch, userEnv, places, needs, openings }: PolicyIn
   const opened = (list: 'read' | 'write' | 'sockets') =>
     openings.flatMap((each) => each[list].map((written) => expandPath(written, places)));
   const isCredential = (realPath: string) => places.credentials.some((each) => covers(each, realPath));
+  const isFromSettings = spec.kind === 'check' || spec.kind === 'build' || spec.kind === 'setup';
   const toolchains = [
+    ...(isFromSettings && typeof spec.command === 'string' ? programsNamedIn(spec.command, places) : []),
     ...findToolchains(launch.env, places),
-    ...[process.execPath, launch.command[0] ?? ''].flatMap((program) => installationOf(program, places)),
+    ...[process.execPath, launch.command[0] ?? '']
+      .filter((program) => !covers(spec.worktree, program))
+      .flatMap((program) => installationOf(program, places)),
     ...needs.flatMap(({ programs = [] }) => programs).flatMap((file) => programFiles(file, places)),
-  ].filter((file) => !isCredential(traceLinks(file).realPath) && !covers(spec.worktree, file));
+  ];
+  const shown = [...new Set(toolchains)].filter(
+    (file) => !isCredential(traceLinks(file).realPath) && !covers(spec.worktree, file),
+  );
   const home = userEnv.HOME && path.isAbsolute(userEnv.HOME) ? userEnv.HOME : places.home;
   return [
-    ...all('read', [...systemFolders, ...toolchains]),
+    ...all('read', [...systemFolders, ...shown]),
     ...all('hidden', [...places.homes, ...places.checkouts, places.tfloHome, ...places.credentials]),
     ...all('temporary', ['/tmp', '/var/tmp', ...(places.home === '/' ? [] : [home])]),
     ...all(spec.isReadOnly ? 'read' : 'write', [spec.worktree]),

@@ -1,5 +1,5 @@
 // Runs untrusted processes in the operating system's sandbox. Each process gets a policy and a gateway of its own, so
-// tickets that run side by side share nothing but the project's package caches.
+// tickets that run side by side share nothing.
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type {
   Environment,
@@ -10,20 +10,22 @@ import type {
 } from '../../model/ports/processes.ts';
 import { noOpenings, type Access, type Openings, type SandboxSetting } from '../../model/sandbox.ts';
 import { diskFailure } from '../../support/files.ts';
-import { memoize, once } from '../../support/memoize.ts';
+import { memoize } from '../../support/memoize.ts';
 import { withoutSandbox, type Backend, type TryBackend } from './backend.ts';
 import { findDenials } from './denials.ts';
 import { openBubblewrap } from './linux/open.ts';
 import { createGateway } from './network/gateway.ts';
 import { checkOpenedPaths } from './openings.ts';
-import { packageAccess } from './packages.ts';
-import { findPlaces, type ProjectFolders } from './places.ts';
+import { createPackages, type ReadBase } from './packages.ts';
+import { traceLinks } from './mounts.ts';
+import { expandPath, findPlaces, type ProjectFolders } from './places.ts';
 import { buildPolicy } from './policy.ts';
 
 export interface SandboxOptions extends ProjectFolders {
   setting: Exclude<SandboxSetting, false>;
   /** Returns the setting to use now in place of `setting`, or says why it may not be used. */
   readSetting?: () => Promise<Result<SandboxSetting>>;
+  readBase?: ReadBase;
 }
 
 export interface Sandbox {
@@ -38,7 +40,7 @@ const backends = memoize<Backend>();
 
 export function createSandbox(runner: ProcessRunner, userEnv: Environment, options: SandboxOptions): Sandbox {
   const places = findPlaces(userEnv, options);
-  const packages = once(() => packageAccess(places));
+  const packages = createPackages(userEnv, places, options.readBase);
 
   const tryBackend: TryBackend = (backend) => {
     const launch = { command: ['/bin/sh', '-c', ':'], env: {} };
@@ -53,6 +55,9 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
     if (failed(setting)) return setting;
     const forAll = typeof setting === 'boolean' ? noOpenings : setting;
     const forAgents = [forAll, (typeof setting !== 'boolean' && setting.agent) || noOpenings];
+    places.writable = forAgents.flatMap(({ write }) =>
+      write.map((each) => traceLinks(expandPath(each, places)).realPath),
+    );
     const backend =
       checkOpenedPaths(forAgents, places) ??
       (await backends(`${userEnv.PATH ?? ''} ${userEnv.TFLO_SEARCH_PATH ?? ''}`, () =>
@@ -62,18 +67,16 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
   }
 
   async function run(spec: UntrustedSpec, prepared: PreparedProcess): Promise<ProcessResult> {
-    const [opened, launch, forPackages] = await Promise.all([
-      open(),
-      runner.plan(prepared),
-      packages().catch(diskFailure),
-    ]);
+    const [opened, launch] = await Promise.all([open(), runner.plan(prepared)]);
     if (failed(opened)) return notStarted(opened);
     const { backend, forAll, forAgents } = opened;
-    if (failed(forPackages)) return notStarted(forPackages);
     if ('problem' in launch) return runner.refuse(prepared, launch.problem);
-    const needs: Access[] = [forPackages, spec.access ?? {}];
     const openings = spec.kind === 'agent' ? forAgents : [forAll];
-    const policy = buildPolicy({ spec, launch, userEnv, places, needs, openings });
+    const forPackages = await packages(spec, launch.env, openings).catch(diskFailure);
+    if (failed(forPackages)) return notStarted(forPackages);
+    const needs: Access[] = [forPackages, spec.access ?? {}];
+    const { variables, refusedVariables } = forPackages;
+    const policy = buildPolicy({ spec, launch, userEnv, places, needs, openings, variables });
     const gateway = createGateway(policy.network, userEnv);
     const result = await backend.run(prepared, policy, gateway).finally(() => gateway.close());
     const denials = await findDenials({
@@ -81,6 +84,9 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
       refused: gateway.refused(),
       listeningPorts: () => backend.listeningPorts(),
     });
+    if (result.exitCode !== 0)
+      for (const target of refusedVariables.filter((name) => !denials.some((each) => each.target === name)))
+        denials.push({ setting: 'env', target, isCredential: true });
     return denials.length > 0 ? { ...result, denials } : result;
 
     function notStarted({ cause, fix }: Failure) {

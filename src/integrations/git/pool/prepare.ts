@@ -137,12 +137,14 @@ async function readUserInputs(
   tracked: PathList,
   copiedBefore: readonly string[] = [],
 ) {
-  const { options, prefix, root } = worktree.context;
+  const { options, prefix, root, commonDir } = worktree.context;
+  // In the sandbox, `setup` also fills caches that are kept by the repository's path.
+  const caches = options.processes.isSandboxed ? [commonDir] : [];
   // A file of the commit is never overwritten. A copied file that an agent then staged does not count as one.
   const copied = filesToCopy.filter((file) => !tracked.has(file) || copiedBefore.includes(file));
   return {
     copied,
-    userDigest: digest(JSON.stringify([options.setup, prefix, await digestFiles(root, copied)])),
+    userDigest: digest(JSON.stringify([options.setup, prefix, await digestFiles(root, copied), ...caches])),
   };
 }
 

@@ -7,6 +7,8 @@ export interface NetworkRules {
   hosts: readonly string[];
   /** Those of `hosts` that the user put in the settings. */
   openedHosts: readonly string[];
+  /** Those of `hosts` that only the repository's files name. */
+  remoteHosts?: readonly string[];
   /** Any other host is allowed too, if its address is public. */
   web: boolean;
 }
@@ -81,7 +83,7 @@ export function allowsAddress(rules: NetworkRules, { host, port }: Endpoint, add
   const exact = [...rules.openedHosts, ...rules.hosts.filter((entry) => parseHost(entry).port !== undefined)];
   return (
     findEntry(
-      exact.filter((entry) => !entry.startsWith('*')),
+      exact.filter((entry) => !entry.startsWith('*') && !rules.remoteHosts?.includes(entry)),
       host,
       port,
     ) !== undefined
