@@ -10,8 +10,6 @@ interface KnownAgent {
   keys: Record<string, string>;
   /** The default model for each tier. Without this, the agent picks its own. */
   usualModels?: Record<Tier, string>;
-  /** Shell script lines that install what the agent needs on Ubuntu besides its package. */
-  ubuntuSetup?: string[];
 }
 
 const table = {
@@ -27,12 +25,6 @@ const table = {
     npmPackage: '@openai/codex',
     login: 'Run `codex login`',
     keys: { CODEX_API_KEY: "Codex's key" },
-    ubuntuSetup: [
-      "# Codex's sandbox needs bubblewrap, and the user namespaces that Ubuntu restricts.",
-      'sudo apt-get update',
-      'sudo apt-get install --yes bubblewrap',
-      'sudo sysctl --ignore --write kernel.apparmor_restrict_unprivileged_userns=0',
-    ],
   },
   gemini: {
     name: 'Gemini CLI',

@@ -7,7 +7,7 @@ import { locate } from '../integrations/process/locate.ts';
 import { thisMachine } from '../integrations/process/machine.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { notify, type Host } from '../model/host.ts';
-import { settingsFile, type Project } from '../model/project.ts';
+import { adaptersFor, settingsFile, type Project } from '../model/project.ts';
 import type { RunView } from '../model/views.ts';
 import { start } from '../runtime/start.ts';
 import { diskFailure, errorCode, removeAll } from '../support/files.ts';
@@ -39,7 +39,16 @@ export async function demo(
       ? 'The agent is your Claude Code, and uses your plan or key.'
       : 'The agent is a scripted stand-in, not a model, and gets the fix wrong once on purpose. Git, the tests, the gate and the journal are real.',
   );
-  const run = await start(project, { pick: '1' });
+  const sandbox = await adaptersFor(project).processes.checkSandbox();
+  // The stand-in is tflo's own script, so it needs no sandbox. A real agent does.
+  const goesWithout = failed(sandbox) && options.agent !== 'claude';
+  if (goesWithout)
+    notify(
+      host,
+      `The demo runs without the sandbox, since its agent is tflo's own script. Real tickets need it. ${sandbox.cause} ${sandbox.fix}`,
+    );
+  const env = goesWithout ? { ...host.env, TFLO_SANDBOX: 'off' } : host.env;
+  const run = await start({ ...project, host: { ...host, env } }, { pick: '1' });
   return failed(run) ? run : { folder: project.folder, run };
 }
 

@@ -80,13 +80,16 @@ export async function preflight(
   services: Services,
   { roles, needsForge }: { roles: readonly string[]; needsForge: boolean },
 ): Promise<Result<Base>> {
-  const [base, agents, folders, instructions, author, forge] = await Promise.all([
+  const [base, sandbox, agents, folders, instructions, author, forge] = await Promise.all([
     services.repository.freshBase(services.settings.base),
+    services.processes.checkSandbox(),
     checkAgents(services, roles),
     checkFolders(project),
     checkInstructions(services, roles),
     services.repository.identity(),
     needsForge ? checkForge(services) : undefined,
   ]);
-  return [folders, instructions, author, ...agents.map(({ result }) => result), forge].find(failed) ?? base;
+  // The agents are checked inside the sandbox, so its failure explains theirs.
+  const results = [folders, instructions, author, sandbox, ...agents.map(({ result }) => result), forge];
+  return results.find(failed) ?? base;
 }

@@ -4,7 +4,14 @@ import { execFile, execFileSync } from 'node:child_process';
 import { cpSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { bareEnvironment, projectRoot, scratchFolder, writeFiles } from './scratch.js';
+import {
+  bareEnvironment,
+  barePath,
+  projectRoot,
+  sandboxEnvironment,
+  scratchFolder,
+  writeFiles,
+} from './scratch.js';
 import { workflowTool } from './toolchain-programs.js';
 
 /**
@@ -78,7 +85,11 @@ export function runWorkflow(
     ...each('--env', { GITHUB_API_URL: github.url, GITHUB_REPOSITORY: github.repo, GITHUB_REF: ref }),
     ...each('--env', { BASH_ENV: path.join(folder, 'linger.sh') }),
   ];
+  const sandbox = sandboxEnvironment();
   const env = bareEnvironment({
+    ...sandbox,
+    // With bubblewrap on PATH, the workflow installs nothing.
+    PATH: `${barePath}:${sandbox.TFLO_SEARCH_PATH}`,
     TFLO_HOME: undefined,
     ACT_DISABLE_VERSION_CHECK: '1',
     // Without this, act looks for the machine's own Docker.

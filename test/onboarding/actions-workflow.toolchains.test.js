@@ -28,7 +28,12 @@ describe('The Actions workflow', () => {
     this.timeout(300_000);
 
     async function setUp(tarball) {
-      const project = await makeProject({ online: 'github', issues: [], subfolder: 'apps/shop' });
+      const project = await makeProject({
+        online: 'github',
+        issues: [],
+        subfolder: 'apps/shop',
+        sandbox: true,
+      });
       await project.expect(0, 'init --actions --yes');
       const root = git(project.dir, 'rev-parse', '--show-toplevel');
       if (tarball) cpSync(tarball, path.join(root, '.github/tflo.tgz'));

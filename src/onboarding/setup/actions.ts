@@ -50,11 +50,10 @@ export async function draftWorkflow({ root, folder, settings }: Project): Promis
   const text = workflowText({
     subfolder,
     watchesIssues: findTracker(settings.tracker.kind)?.tracker.triggersActions === true,
-    install: installableAgents.flatMap(({ npmPackage, ubuntuSetup = [] }) => [
-      // npm 12 skips the install script that puts some agents' programs in place, unless it is allowed.
-      `npm install --global --allow-scripts=${npmPackage} ${npmPackage}`,
-      ...ubuntuSetup,
-    ]),
+    // npm 12 skips the install script that puts some agents' programs in place, unless it is allowed.
+    install: installableAgents.map(
+      ({ npmPackage }) => `npm install --global --allow-scripts=${npmPackage} ${npmPackage}`,
+    ),
     serviceEnv: serviceNeeds.map(toEnvLine),
     agentEnv: agentKeys.map(toEnvLine),
   });
@@ -118,6 +117,6 @@ function warningsOf({ tracker }: Settings, usedAgents: AgentSettings[]): string[
     usedAgents.some(({ kind }) => kind === 'manual') &&
       'The agent "manual" needs a person, and a job has none. Set "agent" in tflo.json, and write the workflow anew.',
     usedAgents.some((agent) => 'command' in agent && agent.command) &&
-      'tflo.json names a program as an agent. Unless a job has it already, add a step that installs it, and its key.',
+      'tflo.json names a program as an agent. Unless a job has it already, add a step that installs it. Give the job its key, and name that in "sandbox.agent.env".',
   ].filter((warning) => warning !== false);
 }

@@ -61,6 +61,18 @@ const commonSteps = `      - name: Check the repository's settings
           git config --global user.name 'github-actions[bot]'
           git config --global user.email '41898282+github-actions[bot]@users.noreply.github.com'`;
 
+/** Codex's own sandbox needs the same, so the step is there even if tflo's is off. */
+const sandboxStep = `      - name: Set up the sandbox
+        run: |
+          if ! command -v bwrap; then
+            sudo apt-get update
+            sudo apt-get install --yes bubblewrap
+          fi
+          # Ubuntu restricts the user namespaces that bubblewrap needs.
+          if ! bwrap --unshare-all --ro-bind / / /bin/true; then
+            sudo sysctl --write kernel.apparmor_restrict_unprivileged_userns=0
+          fi`;
+
 const disableWorkflowCommands = `          # tflo prints what tickets say, which the runner must not take for commands.
           echo "::stop-commands::$(node -p 'crypto.randomUUID()')"`;
 
@@ -130,11 +142,14 @@ ${disableWorkflowCommands}
     permissions:
       contents: read
     steps:
-${commonSteps}${indented(6, agentStep)}
+${commonSteps}
+${sandboxStep}${indented(6, agentStep)}
       # Install here whatever else your setup and checks need.
       - name: Run the dispatch${tfloStepSettings([...agentEnv, `DISPATCH_KEY: ${expression('matrix.key')}`])}
         run: |
 ${disableWorkflowCommands}
+          # This tflo.json is the default branch's own, so its openings of the sandbox are accepted.
+          tflo trust --accept
           # A job that is cancelled, or out of time, signals only its shell. So tflo takes the shell's place.
           exec tflo sync --run "$DISPATCH_KEY"
 `;
