@@ -111,7 +111,7 @@ async function recordFate(context: ConductorContext, id: string, ending: PullReq
   return failed(run) ? run : run.kind === 'ticket' ? run.ticket.problem : undefined;
 }
 
-/** Moves an issue to the done list once all its parts are merged. */
+/** Moves an issue to the done list once all its parts, which are its sub-issues, are merged. */
 async function closeSplitIssue({ services }: ConductorContext, { key }: SubjectRef): Promise<Result> {
   const tracker = await services.tracker();
   if (failed(tracker)) return tracker;
