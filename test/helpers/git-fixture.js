@@ -1,16 +1,26 @@
 // Shared by the tests of the git integration: opens a scratch repository through tflo's own git code, and
 // checks results and failures.
 import assert from 'node:assert/strict';
-import { execFile } from 'node:child_process';
+import { execFile, execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { buildSync } from 'esbuild';
 import { openGit } from '../../src/integrations/git/open.ts';
+import { gitInSandbox } from '../../src/api/wiring/git.ts';
 import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { failed } from '../../src/model/failure.ts';
-import { bareEnvironment, git, makeRepository, projectRoot, scratchFolder, writeFiles } from './scratch.js';
+import { sandboxSetting } from '../../src/model/sandbox.ts';
+import {
+  bareEnvironment,
+  git,
+  makeRepository,
+  projectRoot,
+  sandboxEnvironment,
+  scratchFolder,
+  writeFiles,
+} from './scratch.js';
 
 export function ok(result) {
   assert.ok(!failed(result), result?.cause);
@@ -43,10 +53,24 @@ export function commitFiles(dir, files, message = 'Change some files') {
   return git(dir, 'rev-parse', 'HEAD');
 }
 
-function settingsFor(folder, { env = bareEnvironment(), ...more }) {
+/** Sets a repository to sign its commits with a new ssh key, and to trust that key. Returns the key's path. */
+export function signWithSsh(dir) {
+  const folder = scratchFolder('key');
+  const key = path.join(folder, 'key');
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  writeFiles(folder, { signers: `test@example.com ${read(folder, 'key.pub')}` });
+  git(dir, 'config', 'commit.gpgSign', 'true');
+  git(dir, 'config', 'gpg.format', 'ssh');
+  git(dir, 'config', 'user.signingKey', key);
+  git(dir, 'config', 'gpg.ssh.allowedSignersFile', path.join(folder, 'signers'));
+  return key;
+}
+
+function settingsFor(folder, { sandbox, env = bareEnvironment(sandbox && sandboxEnvironment()), ...more }) {
   return {
     folder,
     env,
+    sandbox,
     home: env.TFLO_HOME,
     setup: '',
     setupTimeoutMs: 60_000,
@@ -56,10 +80,20 @@ function settingsFor(folder, { env = bareEnvironment(), ...more }) {
   };
 }
 
-export function open(folder, options = {}) {
+/** `options.sandbox` is the `sandbox` setting, which is off by default. */
+export async function open(folder, options = {}) {
   const settings = settingsFor(folder, options);
-  const processes = createProcesses({ env: settings.env, recordsDir: scratchFolder('records') });
-  return openGit({ ...settings, processes });
+  const findPath = (option) => git(folder, 'rev-parse', '--path-format=absolute', option);
+  const sandbox = settings.sandbox
+    ? {
+        ...{ folder, root: findPath('--show-toplevel'), commonDir: findPath('--git-common-dir') },
+        setting: sandboxSetting.parse(settings.sandbox),
+        git: gitInSandbox(() => ({ ...settings, processes })),
+      }
+    : undefined;
+  const processes = createProcesses({ env: settings.env, recordsDir: scratchFolder('records'), sandbox });
+  const opened = await openGit({ ...settings, processes });
+  return failed(opened) ? opened : { ...opened, processes };
 }
 
 /** Makes a repository of `files` and opens it. It has a bare remote only if `remote` is true. */
@@ -97,6 +131,13 @@ export async function project(
       const { worktree, setupFailure } = ok(await self.ask(holder, more));
       assert.equal(setupFailure, undefined, setupFailure?.output);
       return worktree;
+    },
+    /** Runs a shell script as an agent, or as `spec` says, and returns its output. It must succeed. */
+    async sh({ root, dir: cwd }, script, spec) {
+      const usual = { kind: 'agent', worktree: root, cwd, scope: newScope(), timeoutMs: 60_000 };
+      const result = await self.processes.runUntrusted({ ...usual, command: ['sh', '-ec', script], ...spec });
+      assert.equal(result.exitCode, 0, result.output);
+      return result.stdout;
     },
     release: async (holder, pool = 'work') => ok(await self.worktrees.release(pool, holder)),
     hook: (name, script) => writeScript(path.join(dir, '.git/hooks', name), script),

@@ -1,22 +1,32 @@
 // Opens the project's git repository with the settings and the forge's token.
+import type { GitContext, GitOptions } from '../../integrations/git/context.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import type { Processes } from '../../model/ports/processes.ts';
+import type { GitAccess, Processes, UntrustedSpec } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
 import type { TokenFinder } from '../../model/provider.ts';
 import type { Git } from '../../model/services.ts';
 import { checksOf } from '../../model/settings.ts';
+import { diskFailure } from '../../support/files.ts';
+import { memoize } from '../../support/memoize.ts';
 import { tfloHome } from '../../support/paths.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { findGitCredential } from './providers.ts';
 
 export async function gitFor(
-  { folder, host, settings, layout }: Project,
+  project: Project,
   processes: Processes,
   findToken: TokenFinder = () => Promise.resolve(undefined),
 ): Promise<Result<Git>> {
   const { openGit } = await import('../../integrations/git/open.ts');
   return openGit({
+    ...gitOptionsFor(project, processes),
+    credential: (remote) => findGitCredential(remote, project.host.env, findToken),
+  });
+}
+
+export function gitOptionsFor({ folder, host, settings, layout }: Project, processes: Processes): GitOptions {
+  return {
     folder,
     env: host.env,
     home: tfloHome(host.env),
@@ -28,8 +38,20 @@ export async function gitFor(
     neverCommit: [layout.dir],
     reports: checksOf(settings).flatMap(({ report }) => report ?? []),
     notify: (text) => notify(host, text),
-    credential: (remote) => findGitCredential(remote, host.env, findToken),
-  });
+  };
+}
+
+/** Returns the function that prepares git for each sandboxed process. It opens the repository on first use. */
+export function gitInSandbox(options: () => GitOptions): (spec: UntrustedSpec) => Promise<Result<GitAccess>> {
+  const contexts = memoize<GitContext>();
+  return async (spec) => {
+    const [{ openContext }, { gitAccess }] = await Promise.all([
+      import('../../integrations/git/open.ts'),
+      import('../../integrations/git/sandbox/access.ts'),
+    ]);
+    const context = await contexts('', () => openContext(options()).catch(diskFailure));
+    return failed(context) ? context : gitAccess(context, spec);
+  };
 }
 
 /** A journal names commands to run and branches to push, so one that came with a clone is not trusted. */

@@ -4,6 +4,7 @@ import { isolateProcesses } from '../../isolation/processes.ts';
 import type { SandboxOptions } from '../../isolation/sandbox/sandbox.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
 import type { Project } from '../../model/project.ts';
+import { gitInSandbox, gitOptionsFor } from './git.ts';
 
 export function createProcesses(options: {
   env: Environment;
@@ -16,9 +17,9 @@ export function createProcesses(options: {
 export function processesFor(project: Project, readBase: SandboxOptions['readBase']): Processes {
   const { host, layout, settings, folder, root } = project;
   const setting = host.env.TFLO_SANDBOX === 'off' ? false : settings.sandbox;
-  const sandbox =
-    setting === false
-      ? undefined
-      : { setting, folder, root, commonDir: layout.dataFolder?.commonDir, readBase };
-  return createProcesses({ env: host.env, recordsDir: layout.processes, sandbox });
+  const commonDir = layout.dataFolder?.commonDir;
+  const git = commonDir === undefined ? undefined : gitInSandbox(() => gitOptionsFor(project, processes));
+  const sandbox = setting === false ? undefined : { setting, folder, root, commonDir, readBase, git };
+  const processes: Processes = createProcesses({ env: host.env, recordsDir: layout.processes, sandbox });
+  return processes;
 }

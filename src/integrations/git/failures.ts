@@ -39,6 +39,20 @@ export function commandFailure(
   return failure('crashed', cause, `Check that \`git status\` works in ${cwd}, then try again.`);
 }
 
+/** Explains the failure of a command that makes commits, when no hook caused it. */
+export function commitFailure(
+  args: readonly string[],
+  root: string,
+  output: { stderr: string; exitCode: number },
+): Failure {
+  if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
+  const genericFailure = commandFailure(args, root, output);
+  const signingError = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i;
+  if (!signingError.test(output.stderr) || genericFailure.kind === 'disk') return genericFailure;
+  const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
+  return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
+}
+
 function isDiskFull(folder: string): boolean {
   try {
     const { blocks, bavail, bsize } = statfsSync(folder);

@@ -35,7 +35,7 @@ export async function openGit(
   return { repository: createRepository(context), worktrees: createWorktrees(context) };
 }
 
-async function openContext(options: GitOptions): Promise<Result<GitContext>> {
+export async function openContext(options: GitOptions): Promise<Result<GitContext>> {
   const { folder, env, processes } = options;
   const [binary, binFolders] = await Promise.all([
     processes.locate('git'),

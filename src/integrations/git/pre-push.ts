@@ -1,15 +1,14 @@
 // Runs the `pre-push` hook. If `git push` ran it, the hook would see the token and the files of the user's
 // checkout. So tflo starts it the way git would, but in a worktree that holds the commit.
-import { access, constants } from 'node:fs/promises';
 import path from 'node:path';
+import { withDenials } from '../../model/denials.ts';
 import { failed, failure, type Result } from '../../model/failure.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { Remote } from '../../model/ports/repository.ts';
-import { exists } from '../../support/files.ts';
 import { prePushRefusal } from '../../support/hook-output.ts';
-import { readConfig } from './config-guard/settings.ts';
 import type { GitContext } from './context.ts';
 import { checkEncrypted } from './encrypted.ts';
+import { findHooks, type Hook } from './find-hooks.ts';
 import { isTimeout, shellAlias } from './git.ts';
 import { treeOf } from './history.ts';
 import { cleanOutput, withoutUserInfo } from './output.ts';
@@ -18,6 +17,7 @@ import { mainHolderOf, readPoolRecords, type Lease } from './pool/leases.ts';
 import { hasFiles, type PoolWorktree } from './pool/pool-worktree.ts';
 import { pushedHead } from './remote-branches.ts';
 import { hookTimeoutMinutes, runGitWithHooks } from './run-hooks.ts';
+import { showHooks } from './sandbox/hooks.ts';
 import { readExclusions } from './worktree/exclusions.ts';
 import { withPinnedFilters } from './worktree/filters.ts';
 import { recordHookLeftovers } from './worktree/hooks.ts';
@@ -45,18 +45,19 @@ export async function checkPush(context: GitContext, push: Push): Promise<Result
 
 async function runHooks(context: GitContext, remote: Remote, push: Push): Promise<Result> {
   const { commit, branch, scope, isInProgress } = push;
-  const findHooksIn = await findPrePushHooks(context);
-  if (failed(findHooksIn)) return findHooksIn;
+  const find = await findHooks(context, context.git);
+  if (failed(find)) return find;
   const candidates = await findWorktreesOf(context, branch);
   // With a relative `core.hooksPath`, each worktree has its own hook, which is missing unless `setup` made it. For work
   // in progress the checkout's hook is preferred, since nobody has checked what the agent did to the other.
-  const hookSearchOrder = (root: string) => (isInProgress ? [context.root, root] : [root, context.root]);
-  if ((await findHooksIn([context.root, ...candidates.map(({ worktree }) => worktree.root)])).length === 0)
+  const hooksOf = (worktree: PoolWorktree) =>
+    find('pre-push', isInProgress ? ['checkout', worktree] : [worktree, 'checkout']);
+  if ((await find('pre-push', ['checkout', ...candidates.map(({ worktree }) => worktree)])).length === 0)
     return undefined;
   const remoteHead = await pushedHead(context, branch);
   if (remoteHead === commit) return undefined;
   const runIn = async (worktree: PoolWorktree) =>
-    runHooksIn(worktree, await findHooksIn(hookSearchOrder(worktree.root)), remote, { ...push, remoteHead });
+    runHooksIn(worktree, await hooksOf(worktree), remote, { ...push, remoteHead });
 
   for (const { worktree, lease } of isInProgress ? [] : candidates) {
     const pinned = await withPinnedFilters(worktree, mainHolderOf(lease));
@@ -93,11 +94,14 @@ async function runHooksIn(
     env: { GIT_LFS_SKIP_PUSH: '1' },
     input: `${ref} ${commit} ${ref} ${remoteHead ?? '0'.repeat(commit.length)}\n`,
   });
-  for (const { command, args } of hooks) {
+  for (const { command, args, folderToShow } of hooks) {
     // With GIT_DIR set, a test that the hook starts would work on this repository instead of its own.
     const shell = git.with({ config: [shellAlias(`unset GIT_DIR; exec 2>&1; ${command}`)] });
     const hookArgs = [...args, remote.name, /^https?:/i.test(url) ? withoutUserInfo(url) : url];
-    const output = await runGitWithHooks({ ...worktree, git: shell }, ['tflo-shell', ...hookArgs], scope);
+    const mounts = folderToShow === undefined ? [] : await showHooks(worktree.context, folderToShow);
+    const output = await runGitWithHooks({ ...worktree, git: shell }, ['tflo-shell', ...hookArgs], scope, {
+      mounts,
+    });
     if (failed(output) && !isTimeout(output)) return output;
     if (!failed(output) && output.exitCode === 0) continue;
     const details = failed(output)
@@ -105,11 +109,12 @@ async function runHooksIn(
       : cleanOutput(output.stdout, maxOutputLength) ||
         `It printed nothing, and exited with ${output.exitCode}.`;
     const where = worktree.pool === 'gate' ? 'the ticket’s worktree' : worktree.root;
-    return failure(
+    const refusal = failure(
       'refused',
       prePushRefusal(branch, details),
       `Do what the hook asks for, in ${where} if it is about the change. Then run \`tflo resume\`.`,
     );
+    return failed(output) ? refusal : withDenials(refusal, { kind: 'git-hook', denials: output.denials });
   }
   return undefined;
 }
@@ -125,47 +130,4 @@ async function undoHookEdits(worktree: PoolWorktree, lease: Lease, commit: strin
     `What changed while the pre-push hook ran is undone, and saved on the branch ${branch}.`,
   );
   return restore(worktree, lease, { head: commit, tree: commit });
-}
-
-/** A command line for the shell, and the arguments that come before git's own. */
-interface Hook {
-  command: string;
-  args: string[];
-}
-
-/**
- * Finds the `pre-push` hooks where git would. The returned function takes the hook file from the first of `roots`
- * that has one.
- */
-async function findPrePushHooks(
-  context: GitContext,
-): Promise<Result<(roots: readonly string[]) => Promise<Hook[]>>> {
-  const gitConfig = await readConfig(context.git);
-  if (failed(gitConfig)) return gitConfig;
-  const { entries } = gitConfig;
-  const config = new Map(entries.map(([key, entry]) => [key, entry.slice(key.length + 1)]));
-  const folder = config.has('core.hookspath')
-    ? await context.git.with({ keepsHooksPath: true }).read(['config', '--type=path', 'core.hooksPath'])
-    : path.join(context.commonDir, 'hooks');
-  if (failed(folder)) return folder;
-  // The newest gits also take hooks from config.
-  const configured = entries.flatMap(([, entry]): Hook[] => {
-    const name = /^(hook\..+)\.event\npre-push$/.exec(entry)?.[1];
-    const command = name && config.get(`${name}.enabled`) !== 'false' && config.get(`${name}.command`);
-    return command ? [{ command, args: [] }] : [];
-  });
-  return async (roots) => {
-    for (const root of roots) {
-      const file = path.resolve(root, folder, 'pre-push');
-      if (await isHook(file)) return [...configured, { command: 'exec', args: [file] }];
-    }
-    return configured;
-  };
-}
-
-async function isHook(file: string): Promise<boolean> {
-  const isExecutable = (await access(file, constants.X_OK).catch(() => false)) !== false;
-  // husky has a script in `.husky/_` for every hook, which only passes on to the one in `.husky` if that exists.
-  const isHusky = isExecutable && /\.husky[\\/]_$/.test(path.dirname(file));
-  return isHusky ? exists(path.join(file, '../../pre-push')) : isExecutable;
 }

@@ -3,6 +3,7 @@
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import type {
   Environment,
+  GitAccess,
   PreparedProcess,
   ProcessResult,
   ProcessRunner,
@@ -26,6 +27,8 @@ export interface SandboxOptions extends ProjectFolders {
   /** Returns the setting to use now in place of `setting`, or says why it may not be used. */
   readSetting?: () => Promise<Result<SandboxSetting>>;
   readBase?: ReadBase;
+  /** Without this, git does not work in the sandbox, which hides the repository's git folder. */
+  git?: (spec: UntrustedSpec) => Promise<Result<GitAccess>>;
 }
 
 export interface Sandbox {
@@ -74,11 +77,18 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
     const openings = spec.kind === 'agent' ? forAgents : [forAll];
     const forPackages = await packages(spec, launch.env, openings).catch(diskFailure);
     if (failed(forPackages)) return notStarted(forPackages);
-    const needs: Access[] = [forPackages, spec.access ?? {}];
+    const forGit = (await options.git?.(spec)) ?? {};
+    if (failed(forGit)) return notStarted(forGit);
+    const needs: Access[] = [forPackages, forGit, spec.access ?? {}];
     const { variables, refusedVariables } = forPackages;
     const policy = buildPolicy({ spec, launch, userEnv, places, needs, openings, variables });
     const gateway = createGateway(policy.network, userEnv);
-    const result = await backend.run(prepared, policy, gateway).finally(() => gateway.close());
+    let gitFailure: Result;
+    const result = await backend.run(prepared, policy, gateway).finally(async () => {
+      gateway.close();
+      gitFailure = await forGit.finish?.();
+    });
+    if (gitFailure) return notStarted(gitFailure);
     const denials = await findDenials({
       ...{ output: result.output, worktree: spec.worktree, policy, places, userEnv },
       refused: gateway.refused(),

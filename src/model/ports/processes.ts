@@ -60,6 +60,12 @@ export interface UntrustedSpec extends ProcessSpec {
   access?: Access;
 }
 
+/** What lets one sandboxed process use git. */
+export interface GitAccess extends Access {
+  /** Call this once the process has ended. It keeps what the process committed, if that is to be kept. */
+  finish?(): Promise<Result>;
+}
+
 export interface ProcessResult {
   ended: 'exited' | 'timeout' | 'silent' | 'flooded' | 'cancelled' | 'not-started';
   /** Absent when a signal ended the process, or when it never started. */

@@ -30,17 +30,35 @@ export interface GitConfig {
   settings: GitSettings;
 }
 
-export async function readConfig(git: Git): Promise<Result<GitConfig>> {
+export interface ConfigEntry {
+  scope: string;
+  file: string | undefined;
+  key: string;
+  value: string;
+  text: string;
+}
+
+/** Lists every entry in the order in which git reads them, with tflo's own options last. */
+export async function listConfig(git: Git): Promise<Result<ConfigEntry[]>> {
   const fields = await git.list(['config', '-z', '--list', '--includes', '--show-scope', '--show-origin']);
   if (failed(fields)) return fields;
-  const config: GitConfig = { entries: [], settings: [] };
+  const entries: ConfigEntry[] = [];
   for (let index = 0; index < fields.length; index += 3) {
-    const [scope, origin = '', text = ''] = fields.slice(index, index + 3);
+    const [scope = '', origin = '', text = ''] = fields.slice(index, index + 3);
     const [, key = '', value = 'true'] = /^([^\n]*)(?:\n(.*))?$/s.exec(text) ?? [];
     const file = /^file:(.+)$/s.exec(origin)?.[1];
+    entries.push({ scope, file: file && path.resolve(git.options.cwd, file), key, value, text });
+  }
+  return entries;
+}
+
+export async function readConfig(git: Git): Promise<Result<GitConfig>> {
+  const entries = await listConfig(git);
+  if (failed(entries)) return entries;
+  const config: GitConfig = { entries: [], settings: [] };
+  for (const { scope, file, key, value, text } of entries) {
     if (scope !== 'command') config.entries.push([key, text]);
-    if (file !== undefined && isGuardedKey(key))
-      config.settings.push({ file: path.resolve(git.options.cwd, file), key, value });
+    if (file !== undefined && isGuardedKey(key)) config.settings.push({ file, key, value });
   }
   return config;
 }

@@ -16,6 +16,7 @@ import type { GitContext } from '../context.ts';
 import { treeOf } from '../history.ts';
 import { learnSecrets } from '../learn-secrets.ts';
 import { withRepositoryLock, type Pool } from '../repository-lock.ts';
+import { recoverKeptFolders } from '../sandbox/kept-folders.ts';
 import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
 import { findCopyFiles } from './copy.ts';
@@ -62,6 +63,7 @@ export async function acquire(
   const { worktree, lease } = leased;
   context.gateWorktreeCommits.delete(worktree.name);
   await repairGitLink(worktree);
+  await recoverKeptFolders(worktree);
   const pinned = await withPinnedFilters(worktree, mainHolderOf(lease));
   if (failed(pinned)) return pinned;
   const prepared = await (lease.isReady ? prepareForSameHolder : prepareForNewHolder)({

@@ -25,6 +25,15 @@ const extrasSchema = z.object({
   inSubmodules: stampedFiles.optional(),
   /** New files that a git hook left behind, each with its stamp. */
   leftByHooks: stampedFiles.optional(),
+  /** The hooks that `setup` installed in the sandbox: its `core.hooksPath`, and the files in git's own folder. */
+  hooks: z
+    .object({
+      /** Where the worktree was at the time. */
+      root: z.string(),
+      path: z.string().optional(),
+      files: z.record(z.string(), z.object({ text: z.string(), isLink: z.boolean() })),
+    })
+    .optional(),
   /** Present while `setup` runs: the files that were untracked before, so that its files are known even after a crash. */
   beforeSetup: z.array(z.string()).optional(),
   /** True if `setup` had to run again after work had started in the worktree. */

@@ -71,7 +71,7 @@ export async function listTrash({ dataDir }: GitContext): Promise<string[]> {
 }
 
 /** Where git-crypt keeps its keys, and transcrypt its script. */
-const cryptFolders = ['git-crypt', 'crypt'];
+export const cryptFolders = ['git-crypt', 'crypt'];
 
 /** These settings describe the checkout's folder, and would be wrong for any other. */
 const checkoutOnlySettings = /^\s*(worktree|bare|sparse\w*)\s*(=.*)?$/gim;

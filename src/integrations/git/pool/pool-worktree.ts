@@ -66,7 +66,8 @@ export async function repairGitLink(worktree: PoolWorktree): Promise<void> {
 async function followRename({ root, folder, gitDir }: PoolWorktree): Promise<void> {
   const recordedRoot = await folderOfEntry(gitDir);
   if (recordedRoot === undefined || recordedRoot === root) return;
-  for (const config of await submoduleConfigs(path.join(gitDir, 'modules'))) {
+  for (const submodule of await submoduleGitDirs(gitDir)) {
+    const config = path.join(submodule, 'config');
     const text = await readFile(config, 'utf8');
     await writeAtomically(config, text.replaceAll(`/${path.basename(recordedRoot)}/`, `/${folder}/`));
   }
@@ -74,11 +75,14 @@ async function followRename({ root, folder, gitDir }: PoolWorktree): Promise<voi
   await writeAtomically(path.join(gitDir, 'gitdir'), `${root.replaceAll(path.sep, '/')}/.git\n`);
 }
 
-async function submoduleConfigs(folder: string): Promise<string[]> {
-  const names = await listFolder(folder);
-  if (names.includes('HEAD'))
-    return [path.join(folder, 'config'), ...(await submoduleConfigs(path.join(folder, 'modules')))];
-  return (await Promise.all(names.map((name) => submoduleConfigs(path.join(folder, name))))).flat();
+/** Includes nested submodules, each after its parent. */
+export function submoduleGitDirs(gitDir: string): Promise<string[]> {
+  const search = async (folder: string): Promise<string[]> => {
+    const names = await listFolder(folder);
+    if (names.includes('HEAD')) return [folder, ...(await submoduleGitDirs(folder))];
+    return (await Promise.all(names.map((name) => search(path.join(folder, name))))).flat();
+  };
+  return search(path.join(gitDir, 'modules'));
 }
 
 const stateFiles = {

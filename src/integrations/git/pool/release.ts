@@ -8,6 +8,7 @@ import { closeWatches, hasUnacceptedHooks } from '../config-guard/watches.ts';
 import type { GitContext } from '../context.ts';
 import { remove } from '../paths.ts';
 import { pools, withRepositoryLock, type Pool } from '../repository-lock.ts';
+import { keptFoldersOf, recoverKeptFolders } from '../sandbox/kept-folders.ts';
 import { forgetFilters, withPinnedFilters } from '../worktree/filters.ts';
 import { recordRelease, saveEditsAfterRelease } from '../worktree/snapshot.ts';
 import { hasSubmodules, saveSubmoduleWork } from '../worktree/submodules.ts';
@@ -22,14 +23,14 @@ import {
   type PoolRecord,
 } from './leases.ts';
 import { learnOutputs } from './outputs.ts';
-import { clearGitState, isIntact, isRegistered, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
+import { clearGitState, isIntact, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 
 const maxIdle = 4;
 const maxIdleMs = 30 * 24 * 60 * 60_000;
 
 export async function release(context: GitContext, pool: Pool, holder: string): Promise<Result> {
   if (pool === 'gate') await learnOutputs(context, holder);
-  const saveFailure = pool === 'work' ? await saveSubmodulesOf(context, holder) : undefined;
+  const saveFailure = pool === 'work' ? await saveWorkOf(context, holder) : undefined;
   if (saveFailure) return saveFailure;
   const trash = await withRepositoryLock(context, async () => {
     const record = findRecord(await readPoolRecords(context), pool, holder);
@@ -51,11 +52,13 @@ export async function release(context: GitContext, pool: Pool, holder: string): 
 }
 
 /** This happens at release and not at the next reuse, so that whoever aborts a ticket is told where the work is. */
-async function saveSubmodulesOf(context: GitContext, holder: string): Promise<Result> {
+async function saveWorkOf(context: GitContext, holder: string): Promise<Result> {
   const worktree = findRecord(await readPoolRecords(context), 'work', holder);
   if (!worktree?.lease?.isReady) return undefined;
-  if (!(await hasSubmodules(worktree.root)) || !(await isRegistered(worktree))) return undefined;
+  if (!(await isIntact(worktree))) return undefined;
   await repairGitLink(worktree);
+  await recoverKeptFolders(worktree);
+  if (!(await hasSubmodules(worktree.root))) return undefined;
   const pinned = await withPinnedFilters(worktree, mainHolderOf(worktree.lease));
   const problem = failed(pinned) ? pinned : await saveSubmoduleWork(pinned, worktree.lease.commit);
   // A worktree that git cannot read must still be released. It is checked again before it is reused.
@@ -99,6 +102,7 @@ async function prune(records: readonly PoolRecord[], mainHolder: string): Promis
 
 async function deleteWorktreeAndRecord(worktree: PoolWorktree): Promise<void> {
   await discardWorktree(worktree);
+  await remove(keptFoldersOf(worktree));
   faultPoint('git.discarded');
   await rm(leaseFile(worktree.context, worktree.name), { force: true });
 }

@@ -8,7 +8,14 @@ import { joinWithNul } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
 import { saveAside } from '../worktree/snapshot.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
-import { stampUntracked, wholeFolder, writeExtras, type Extras, type StampedPath } from './extras.ts';
+import {
+  readExtras,
+  stampUntracked,
+  wholeFolder,
+  writeExtras,
+  type Extras,
+  type StampedPath,
+} from './extras.ts';
 import { forgetInstalled, recordInstalled } from './installed.ts';
 import type { Lease } from './leases.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
@@ -41,6 +48,7 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   const common = {
     copied: extras.copied,
     leftByHooks: extras.leftByHooks,
+    hooks: extras.hooks,
     folder: worktree.folder,
     wasInUse: isInUse || undefined,
   };
@@ -73,6 +81,8 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   if (isDone && !lease.isReady) await recordInstalled(worktree, made);
   await writeExtras(worktree, {
     ...common,
+    // The sandbox records these when `setup` ends.
+    hooks: (await readExtras(worktree)).hooks,
     made,
     inSubmodules,
     setup: isDone ? input.setupRecord : undefined,

@@ -20,6 +20,7 @@ import { withPinnedFilters } from './filters.ts';
 import { lastKnownHead, clearInterruptedState, recordKnownHead, moveHead, returnToBranch } from './head.ts';
 import { commitWithHooks, recordHookLeftovers } from './hooks.ts';
 import { statusWithoutNested } from './nested.ts';
+import { forgetUnsigned, signCommits } from './sign.ts';
 import { stageAll, unstageExcluded } from './stage.ts';
 import { findFalselyModified, type Status } from './status.ts';
 
@@ -48,6 +49,7 @@ export async function commit(
 ): Promise<Result<CommitResult>> {
   const git = worktree.git.with({ scope });
   await clearInterruptedState(worktree, lease);
+  if (keepsCommits) await forgetUnsigned(worktree);
   const scoped = { ...worktree, git };
   const isExcluded = await readExclusions(worktree);
   const status = await statusWithoutNested(scoped, isExcluded, lease.commit);
@@ -65,24 +67,36 @@ export async function commit(
   const hasNothingToStage = status.head === parent && status.changes.length === 0;
   const hasChanges = !hasNothingToStage && (await stageAll(scoped, status, isExcluded, parent));
   if (failed(hasChanges)) return hasChanges;
-  if (!hasChanges && !(await exists(path.join(worktree.gitDir, 'MERGE_HEAD')))) return { commit: parent };
-  faultPoint('git.staged');
   const pending: PendingCommit = { worktree, lease, git, scope, message, parent, isExcluded };
-  // Only one commit runs hooks at a time: tools such as lint-staged keep a backup in the stash, which all
-  // worktrees share.
-  const lockPath = path.join(worktree.context.dataDir, 'locks', 'hooks');
-  const outcome = rescue
-    ? await commitWithoutHooks(pending)
-    : await withLock(lockPath, () => commitAndRetry(pending), { timeoutMs: maxWaitMs, signal: scope.signal });
-  const recordFailure = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
+  const isNeeded = hasChanges || (await exists(path.join(worktree.gitDir, 'MERGE_HEAD')));
+  const outcome = isNeeded ? await commitStaged(pending, rescue) : undefined;
   if (outcome) return outcome;
-  if (recordFailure) return recordFailure;
-  faultPoint('git.committed');
+  const signFailure = rescue ? undefined : await signCommits(scoped);
+  if (signFailure) return signFailure;
   const head = await git.read(['rev-parse', 'HEAD']);
   if (failed(head)) return head;
   await recordKnownHead(worktree, head);
-  const tree = pending.ranHooks ? undefined : await treeOf(worktree.context, head);
+  const tree = pending.ranHooks || !isNeeded ? undefined : await treeOf(worktree.context, head);
   return typeof tree === 'string' ? { commit: head, snapshot: { head, tree } } : { commit: head };
+}
+
+async function commitStaged(
+  pending: PendingCommit,
+  rescue: boolean,
+): Promise<Result<CommitResult | undefined>> {
+  const { worktree, scope } = pending;
+  const { dataDir, options } = worktree.context;
+  faultPoint('git.staged');
+  // Tools such as lint-staged keep a backup in the stash. Without the sandbox all worktrees share that, so only one
+  // commit runs hooks at a time.
+  const inTurn = (work: () => ReturnType<typeof commitAndRetry>) =>
+    options.processes.isSandboxed
+      ? work()
+      : withLock(path.join(dataDir, 'locks', 'hooks'), work, { timeoutMs: maxWaitMs, signal: scope.signal });
+  const outcome = await (rescue ? commitWithoutHooks(pending) : inTurn(() => commitAndRetry(pending)));
+  const recordFailure = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
+  if (!outcome && !recordFailure) faultPoint('git.committed');
+  return outcome ?? recordFailure;
 }
 
 /** tflo only inferred that these files are outputs, so it tells the user that they are left out. */

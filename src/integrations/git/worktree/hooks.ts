@@ -1,26 +1,31 @@
 // Runs `git commit` with hooks, explains a refusal, and records the files that hooks leave behind.
 import { open } from 'node:fs/promises';
 import path from 'node:path';
+import { withDenials } from '../../../model/denials.ts';
 import { failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
+import type { CommitResult } from '../../../model/ports/worktrees.ts';
 import { ifExists } from '../../../support/files.ts';
 import { oneLine } from '../../../support/text.ts';
-import { commandFailure, gitErrorText, noIdentity } from '../failures.ts';
-import type { GitOutput } from '../git.ts';
+import { commitFailure, gitErrorText } from '../failures.ts';
+import { findHooks } from '../find-hooks.ts';
 import { cleanOutput } from '../output.ts';
 import { remove } from '../paths.ts';
 import { readExtras, stampOf, writeExtras } from '../pool/extras.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
-import { runGitWithHooks } from '../run-hooks.ts';
+import { hookTimeoutMinutes, runGitWithHooks, traceName, type HookOutput } from '../run-hooks.ts';
 import { readExclusions } from './exclusions.ts';
 import { listNewFiles } from './status.ts';
 
-type Refusal = Failure | { refusedBy: string; output: string };
+type Refusal = Failure | Extract<CommitResult, { refusedBy: string }>;
 
 const maxOutputLength = 16_000;
 
 /** A git that a hook starts writes to the trace too. Its session id has a slash, so its events do not match. */
 const ownChildEvent = /^\{"event":"child_(?:start|exit)","sid":"[^"/]+".*?"child_id":(\d+)/;
+
+const commitHooks = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+const incidentalHooks = ['reference-transaction', 'post-index-change'];
 
 /** Git exits with 1 whichever hook refuses, and a hook may print nothing. Only git's trace shows which one it was. */
 export async function commitWithHooks(
@@ -28,7 +33,16 @@ export async function commitWithHooks(
   args: readonly string[],
   scope: Scope,
 ): Promise<{ ranHooks: boolean; refusal?: Refusal }> {
-  const trace = path.join(worktree.gitDir, 'tflo-trace');
+  if (worktree.context.options.processes.isSandboxed) {
+    const find = await findHooks(worktree.context, worktree.git);
+    if (failed(find)) return { ranHooks: false, refusal: find };
+    const hooks = await Promise.all(
+      [...commitHooks, ...incidentalHooks].map((name) => find(name, [worktree])),
+    );
+    if (hooks.flat().length === 0)
+      return { ranHooks: false, refusal: await commitOutsideSandbox(worktree, args) };
+  }
+  const trace = path.join(worktree.gitDir, traceName);
   const env = { GIT_TRACE2_EVENT: trace };
   try {
     const output = await runGitWithHooks({ ...worktree, git: worktree.git.with({ env }) }, args, scope);
@@ -41,6 +55,14 @@ export async function commitWithHooks(
   } finally {
     await remove(trace);
   }
+}
+
+async function commitOutsideSandbox({ git, root }: PoolWorktree, args: readonly string[]): Promise<Result> {
+  const output = await git
+    .with({ mayLeaveChildren: true, timeoutMs: hookTimeoutMinutes * 60_000 })
+    .run([...args, '--no-verify']);
+  if (failed(output)) return output;
+  return output.exitCode === 0 ? undefined : commitFailure(args, root, output);
 }
 
 /** For each hook that ran, whether it failed. */
@@ -59,32 +81,29 @@ async function readHookFailures(trace: string): Promise<Map<string, boolean>> {
   return results;
 }
 
-function explainRefusal({ root }: PoolWorktree, output: GitOutput, hooks: Map<string, boolean>): Refusal {
+function explainRefusal({ root }: PoolWorktree, output: HookOutput, hooks: Map<string, boolean>): Refusal {
+  const { denials } = output;
+  const refused = (cause: string, fix: string) =>
+    withDenials(failure('refused', cause, fix), { kind: 'git-hook', denials });
   if (hooks.get('pre-commit')) {
-    return { refusedBy: 'pre-commit', output: cleanOutput(output.stderr, maxOutputLength) };
+    return {
+      refusedBy: 'pre-commit',
+      output: cleanOutput(output.stderr, maxOutputLength),
+      ...(denials && { denials }),
+    };
   }
   const details = gitErrorText(output);
   const messageHook = ['commit-msg', 'prepare-commit-msg'].find((name) => hooks.get(name));
   if (messageHook) {
     const fix =
       'Set "titles.commit" in tflo.json to a pattern that the hook accepts, then run `tflo resume`.';
-    return failure('refused', `The ${messageHook} hook refused the commit message:\n${details}`, fix);
+    return refused(`The ${messageHook} hook refused the commit message:\n${details}`, fix);
   }
   if (hooks.get('reference-transaction')) {
     const fix = 'Do what the hook asks for, then run `tflo resume`.';
-    return failure('refused', `The reference-transaction hook refused the commit:\n${details}`, fix);
+    return refused(`The reference-transaction hook refused the commit:\n${details}`, fix);
   }
   return commitFailure(['commit'], root, output);
-}
-
-/** Explains the failure of a command that makes commits, when no hook caused it. */
-export function commitFailure(args: readonly string[], root: string, output: GitOutput): Failure {
-  if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
-  const genericFailure = commandFailure(args, root, output);
-  const signingError = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i;
-  if (!signingError.test(output.stderr) || genericFailure.kind === 'disk') return genericFailure;
-  const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
-  return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
 }
 
 /** All work was staged before the hook ran, so a file that is untracked now is the hook's, and stays out of commits. */

@@ -12,6 +12,7 @@ import { mainHolderOf, readPoolRecord, type Lease } from '../pool/leases.ts';
 import { readOutputMatcher } from '../pool/outputs.ts';
 import { hasFiles, isRegistered, repairGitLink, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
+import { recoverKeptFolders } from '../sandbox/kept-folders.ts';
 import { commit } from './commit.ts';
 import { reportMatcher } from './exclusions.ts';
 import { pinFilters, withPinnedFilters } from './filters.ts';
@@ -85,5 +86,6 @@ async function checkUsable(worktree: PoolWorktree, lease: Lease): Promise<Result
   if (!(await isRegistered(worktree)))
     return withRepositoryLock(worktree.context, () => registerAgain(worktree, lease));
   await repairGitLink(worktree);
+  await recoverKeptFolders(worktree);
   return undefined;
 }
