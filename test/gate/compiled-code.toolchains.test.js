@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { runCli } from '../helpers/project.js';
-import { git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
+import { git, makeRepository, sandboxEnvironment, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { toolchainEnvironment } from '../helpers/toolchains.js';
 
 const projects = {
@@ -73,8 +73,8 @@ describe('a test command that compiles first', () => {
   for (const [language, { compile, test, source, others }] of Object.entries(projects)) {
     const [name, text] = source;
 
-    async function prove(script, sum) {
-      const env = toolchainEnvironment();
+    async function prove(script, sum, variables) {
+      const env = toolchainEnvironment(variables);
       const [copy, files] = [scratchFolder('copy'), { ...others, [name]: text }];
       writeFiles(copy, files);
       execFileSync('sh', ['-c', compile], { cwd: copy, env });
@@ -83,7 +83,9 @@ describe('a test command that compiles first', () => {
       writeFiles(dir, { [name]: text.replace('a + b', sum) });
       git(dir, 'commit', '-qam', 'Simplify add');
       git(dir, 'switch', '-q', 'main');
-      writeFiles(dir, { 'tflo.json': JSON.stringify({ checks: { test: 'sh check.sh' } }) });
+      // This only saves compiling Go's standard library.
+      const sandbox = { write: [env.GOCACHE] };
+      writeFiles(dir, { 'tflo.json': JSON.stringify({ checks: { test: 'sh check.sh' }, sandbox }) });
       return runCli(['prove', 'change', '--no-review'], { cwd: dir, env });
     }
 
@@ -92,8 +94,8 @@ describe('a test command that compiles first', () => {
       assert.deepEqual([code, /do not load the worktree's code/.test(all)], [1, true], all);
     });
 
-    it(`proves a change in ${language} if it tests what it compiled`, async () => {
-      const { code, all } = await prove(() => test, 'b + a');
+    it(`proves a change in ${language} if it tests what it compiled, in the sandbox`, async () => {
+      const { code, all } = await prove(() => test, 'b + a', sandboxEnvironment());
       assert.deepEqual([code, /No test loads|cannot show/.test(all)], [0, false], all);
     });
   }

@@ -30,7 +30,12 @@ const otherFiles = `
   $AWS_CA_BUNDLE $GIT_SSL_CAINFO $DENO_CERT`;
 
 /** A folder with a `bin` is an installation if it also has one of these. `~/go` and `~/.cargo` have none. */
-const installationMarks = words('lib lib64 libexec pyvenv.cfg conda-meta');
+const installationMarks = words('lib lib64 libexec');
+
+/** With one of these it is a toolchain, even inside a project. */
+const toolchainMarks = words(
+  'pyvenv.cfg conda-meta pkg/tool lib/rustlib lib/jrt-fs.jar include/node bin/cache/dart-sdk',
+);
 
 /** Folders in the home folder that hold much besides any one program. */
 const generalFolders = words('.local/share .config .cache Library Desktop Documents Downloads');
@@ -116,11 +121,11 @@ function pythonOf(folder: string): string[] {
   return home === undefined ? [] : [path.join(folder, 'bin/python'), path.join(home, 'python3')];
 }
 
-/** Returns the lines of a script that say what it starts: the first, and in a shell script any `exec` or `"$@"`. */
+/** Returns the lines of a script that say what it starts: the first, and a shell's `exec`, `"$@"` and assignments. */
 function readWrapper(file: string): string {
   const [first = '', ...rest] = readStart(file).split('\n');
   if (!first.startsWith('#!')) return '';
-  const starting = /sh\b/.test(first) ? rest.filter((line) => /\bexec\b|\$\{?[@*]/.test(line)) : [];
+  const starting = /sh\b/.test(first) ? rest.filter((line) => /^\w+=|\bexec\b|\$\{?[@*]/.test(line)) : [];
   return [first, ...starting].join('\n');
 }
 
@@ -145,8 +150,7 @@ function installationAround(folder: string, places: Places): string | undefined 
   const parent = path.dirname(folder);
   const has = (name: string) => statOf(path.join(parent, name)) !== undefined;
   const isBin = /^(s?bin|condabin|shims)$/.test(path.basename(folder));
-  // A virtual environment and Flutter's clone are toolchains wherever they are.
-  const isToolchain = isBin && (has('pyvenv.cfg') || has('conda-meta') || has('bin/cache/dart-sdk'));
+  const isToolchain = isBin && toolchainMarks.some(has);
   if (packages !== undefined || isToolchain)
     return [packages ?? parent].find((each) => mayShow(each, places));
   const candidates = isBin && installationMarks.some(has) ? [parent, folder] : [folder];
@@ -155,7 +159,7 @@ function installationAround(folder: string, places: Places): string | undefined 
 
 /** A home folder that is itself kept in git does not make a project of everything in it. */
 function isInProject(folder: string, places: Places): boolean {
-  if (folder === '/' || places.homes.includes(folder)) return false;
+  if (['/', ...places.homes, ...places.temporary].includes(folder)) return false;
   return statOf(path.join(folder, '.git')) !== undefined || isInProject(path.dirname(folder), places);
 }
 

@@ -1,0 +1,69 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { runCli } from '../helpers/project.js';
+import { makeSandbox } from '../helpers/sandbox.js';
+import { bareEnvironment, git, makeRepository, sandboxEnvironment, writeFiles } from '../helpers/scratch.js';
+
+describe('package managers in the sandbox', () => {
+  const folders = '$npm_config_cache $GEM_HOME $PYTHONUSERBASE/bin $CARGO_HOME/registry $CARGO_HOME';
+  const write = (name) => `for each in ${folders}; do mkdir -p $each; touch $each/${name}; done 2>/dev/null`;
+  const find = (name) => `for each in ${folders}; do test -e $each/${name} && printf + || printf -; done`;
+
+  it('keep what setup installs, and of what a check writes only what it has to build', async () => {
+    const { run } = makeSandbox();
+    await run(write('by-setup'), { kind: 'setup' });
+    assert.equal((await run(`${write('by-check')}; ${find('by-setup')}`)).output, '-+++-');
+    const { output } = await run(`${find('by-setup')}; ${find('by-check')}`, { kind: 'setup' });
+    assert.equal(output, '++++-' + '---+-');
+  });
+
+  it("share no cache with another worktree, and never write the user's own", async () => {
+    const { run, home, checkout, worktree } = makeSandbox();
+    writeFiles(home, { '.cache/ms-playwright/chromium-1/chrome': 'mine' });
+    const browser = '$PLAYWRIGHT_BROWSERS_PATH/chromium-1';
+    const first = await run(`${write('first')}; touch ${browser}/new 2>/dev/null; cat ${browser}/chrome`, {
+      kind: 'agent',
+    });
+    assert.equal(first.output, 'mine');
+    assert.deepEqual(readdirSync(path.join(home, '.cache/ms-playwright/chromium-1')), ['chrome']);
+    const other = `${worktree}-other`;
+    git(checkout, 'worktree', 'add', '-q', '--detach', other);
+    assert.equal((await run(find('first'), { worktree: other, cwd: other })).output, '-----');
+  });
+
+  it('get the tokens in variables only in setup', async () => {
+    const secret = 'p3Lk8vNq2Xw7Jm5Tz9Hc';
+    const env = {
+      NPM_TOKEN: secret,
+      PIP_INDEX_URL: `https://me:${secret}@pypi.example.com`,
+      AWS_SECRET_ACCESS_KEY: secret,
+    };
+    const { run } = makeSandbox({ env });
+    const show = 'echo "[${NPM_TOKEN-unset}] $PIP_INDEX_URL ${AWS_SECRET_ACCESS_KEY-unset}"';
+    assert.equal((await run(show)).output, '[] https://pypi.example.com unset\n');
+    assert.equal(
+      (await run(show, { kind: 'setup' })).output,
+      '[[redacted]] https://me:[redacted]@pypi.example.com unset\n',
+    );
+  });
+
+  it("reach the hosts that the base's files name, and not those of the branch", async () => {
+    const { dir } = makeRepository({ 'web/.npmrc': 'registry=https://base.example.com\n' });
+    git(dir, 'switch', '-qc', 'change');
+    writeFiles(dir, { 'web/.npmrc': 'registry=https://branch.example.com\n' });
+    git(dir, 'commit', '-qam', 'Change the registry');
+    // tflo answers these lookups itself, so none leaves the machine.
+    const lookUp = (name) =>
+      `node -e "dns.lookup('${name}.example.com', (error) => console.log('${name}', error ? 'denied' : 'allowed'))"`;
+    writeFiles(dir, {
+      'tflo.json': JSON.stringify({
+        setup: `${lookUp('base')}; ${lookUp('branch')}; exit 1`,
+        checks: { test: ':' },
+      }),
+    });
+    const env = bareEnvironment(sandboxEnvironment());
+    const { all } = await runCli(['prove', 'change', '--no-review'], { cwd: dir, env });
+    assert.match(all, /base allowed\s+branch denied/);
+  });
+});
