@@ -44,6 +44,17 @@ const command = <Schema extends z.ZodObject, Output, Target = Project>(
   row: Command<Schema, Output, Target>,
 ) => row;
 
+/** A row whose command runs agents or checks. The person first hears what they should know about the sandbox. */
+const workCommand = <Schema extends z.ZodObject, Output>(
+  row: Command<Schema, Output>,
+): Command<Schema, Output> => ({
+  ...row,
+  async run(project, input, callbacks) {
+    if (!input.dryRun) await (await import('./use-cases/before-work.ts')).reviewSandbox(project);
+    return row.run(project, input, callbacks);
+  },
+});
+
 function flag<Field extends z.ZodType>(
   field: Field,
   flag: string,
@@ -102,13 +113,13 @@ export const commands = {
       (await import('../onboarding/doctor.ts')).doctor(project, onDiagnosis),
   }),
   trust: command({
-    description: "show, accept or undo an agent's changes to git's hooks and config",
+    description: "review an agent's changes to git's hooks and config, and risky sandbox openings",
     example: 'trust --restore',
     input: z.object({
       accept: flag(toggle, '--accept', 'keep them, and let tickets go on', ['restore']),
-      restore: flag(toggle, '--restore', 'put them back as they were'),
+      restore: flag(toggle, '--restore', "put git's hooks and config back as they were"),
     }),
-    run: async (project, input) => (await import('./use-cases/trust.ts')).reviewGitChanges(project, input),
+    run: async (project, input) => (await import('./use-cases/trust.ts')).reviewTrust(project, input),
   }),
   demo: command({
     description: 'make a sample repository and take a ticket through it',
@@ -131,20 +142,20 @@ export const commands = {
     input: noInput,
     run: async (project) => (await import('./use-cases/board.ts')).dryRun(project),
   }),
-  start: command({
+  start: workCommand({
     description: 'take one ticket all the way to a pull request, without questions',
     example: 'start --pick 42',
     input: z.object({ pick, type }),
     run: async (project, input) => (await start()).start(project, input),
   }),
-  triage: command({
+  triage: workCommand({
     description: 'claim a ticket after one confirmation, then stop',
     example: 'triage --pick 42 --yes',
     input: z.object({ pick, type, yes }),
     run: async (project, { yes, ...input }, { confirm } = {}) =>
       (await start()).start(project, { ...input, stopAfter: 'claim', confirm: yes ? undefined : confirm }),
   }),
-  loop: command({
+  loop: workCommand({
     description: 'take up to that many tickets, and write a run log',
     args: '<count>',
     example: 'loop 10 --parallel 3 --keep-going --until 06:30',
@@ -157,7 +168,7 @@ export const commands = {
     }),
     run: async (project, input) => (await import('../loop/loop.ts')).loop(project, input),
   }),
-  backfill: command({
+  backfill: workCommand({
     description: 'adopt work that you began by hand, ready to verify',
     example: 'backfill --ticket 42 --branch my-fix',
     input: z.object({
@@ -167,7 +178,7 @@ export const commands = {
     }),
     run: async (project, input) => (await import('../runtime/backfill.ts')).backfill(project, input),
   }),
-  flow: command({
+  flow: workCommand({
     description: 'take a request that has no ticket to a proven branch',
     args: '<request>',
     example: 'flow "Add a --quiet flag" --pr',
@@ -178,7 +189,7 @@ export const commands = {
     }),
     run: async (project, input) => (await loadFlowAndSkill()).flow(project, input),
   }),
-  skill: command({
+  skill: workCommand({
     description: 'research, write and test an Agent Skill, on a branch',
     args: '<idea>',
     example: 'skill "Write release notes from merged pull requests"',
@@ -189,7 +200,7 @@ export const commands = {
     }),
     run: async (project, input) => (await loadFlowAndSkill()).skill(project, input),
   }),
-  prove: command({
+  prove: workCommand({
     description: 'run the gate on any commit or branch; needs no ticket',
     args: '[ref]',
     example: 'prove my-branch --type bug --no-review',
@@ -202,26 +213,26 @@ export const commands = {
     }),
     run: async (project, input) => (await import('./use-cases/prove.ts')).prove(project, input),
   }),
-  verify: command({
+  verify: workCommand({
     description: 'commit the work and run the gate on it, then stop',
     args: '[id]',
     example: 'verify --except "tests-kept:test/old.test.js=The feature is gone" 42',
     input: z.object({ id: text, except }),
     run: async (project, { id, except }) => (await loadAdvance()).verify(project, id, except),
   }),
-  implement: command({
+  implement: workCommand({
     description: 'have the agent implement the ticket, then stop',
     ...takesTicket,
     example: 'implement 42',
     run: async (project, { id }) => (await loadAdvance()).implement(project, id),
   }),
-  'create-pr': command({
+  'create-pr': workCommand({
     description: 'push the proven commit and open the pull request',
     ...takesTicket,
     example: 'create-pr 42',
     run: async (project, { id }) => (await loadAdvance()).createPr(project, id),
   }),
-  resume: command({
+  resume: workCommand({
     description: 'continue from wherever the work stopped',
     ...takesTicket,
     example: 'resume 42',
@@ -241,7 +252,7 @@ export const commands = {
     run: async (project, { id, yes, reason }, { confirm } = {}) =>
       (await loadInterrupt()).abort(project, { id, reason, confirm: yes ? undefined : confirm }),
   }),
-  answer: command({
+  answer: workCommand({
     description: 'answer an escalation, and continue',
     args: '<option> [id]',
     example: 'answer retry --note "Use the v2 endpoint" 42',
@@ -284,13 +295,13 @@ export const commands = {
     run: async (project, { name }, { chooseHandoff } = {}) =>
       (await loadHandoff()).receiveHandoff(project, { name, choose: chooseHandoff }),
   }),
-  rework: command({
+  rework: workCommand({
     description: "take a pull request's review comments and CI failures back through the cycle",
     ...takesTicket,
     example: 'rework 42',
     run: async (project, { id }) => (await import('../conductor/rework.ts')).rework(project, id),
   }),
-  sync: command({
+  sync: workCommand({
     description: 'run one pass of the conductor, and whatever it starts',
     example: 'sync --dry-run',
     input: z.object({
@@ -300,7 +311,7 @@ export const commands = {
     }),
     run: async (project, input) => (await import('../conductor/sync.ts')).sync(project, input),
   }),
-  conduct: command({
+  conduct: workCommand({
     description: 'run a pass every five minutes, and after each job, until stopped',
     example: 'conduct',
     input: noInput,

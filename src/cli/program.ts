@@ -8,7 +8,7 @@ import { runCommand } from './handlers.ts';
 import { parseCommandLine } from './parse.ts';
 import { exitCodes, failureReply, type ExitCode } from './reply.ts';
 import { detectHyperlinkSupport } from './style.ts';
-import { createTerminal, type Streams, type Terminal } from './terminal.ts';
+import { confirm, createTerminal, type Streams, type Terminal } from './terminal.ts';
 
 /** What the CLI takes from the process that runs it. Tests pass their own, to run a command in their process. */
 interface Invocation extends Omit<Host, 'onProgress' | 'signal'>, Streams {
@@ -27,6 +27,8 @@ export async function run(args: string[], invocation: Invocation): Promise<ExitC
   const wantsJson = failed(parsed) ? args.includes('--json') : parsed.wantsJson;
   const terminal = createTerminal(wantsJson, { stdout, stderr });
   const host: Host = { ...hostParts, onProgress: terminal.showProgress, signal: pauseSignal(terminal) };
+  if (terminal.isInteractive)
+    host.confirm = (question, details) => confirm(terminal, details.join('\n'), question);
   const result = failed(parsed)
     ? parsed
     : await runCommand({ terminal, host, cwd }, parsed).catch(diskFailure).catch(bugReport);

@@ -8,6 +8,7 @@ import type { Host } from '../model/host.ts';
 import type { Environment } from '../model/ports/processes.ts';
 import type { Project } from '../model/project.ts';
 import type { Credentials } from '../model/provider.ts';
+import { confirm } from './messages.ts';
 import type { Tokens } from './tokens.ts';
 
 export class Hosts {
@@ -42,7 +43,13 @@ export class Hosts {
       // A run must not wait for a dialog, so only Set Up may show the sign-in.
       return token ?? editorSignIn(credentials?.editorAccount, env, { silent: true });
     };
-    return { ...host, ...overrides, env, findEditorToken };
+    return {
+      ...host,
+      ...overrides,
+      env,
+      findEditorToken,
+      confirm: (question, details) => confirm(question, details, 'Accept'),
+    };
   }
 
   /** Opens the project with its current settings and the stored tokens. */

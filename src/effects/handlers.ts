@@ -1,9 +1,10 @@
 // The table of effect handlers, and `perform`, through which src/runtime runs every effect. To add an effect,
 // add its kind to src/model/effect.ts, request it in src/workflow/machine.ts, and add its handler here.
 import type { Effect } from '../model/effect.ts';
-import { hasTag } from '../model/failure.ts';
+import { failed, hasTag } from '../model/failure.ts';
 import { withinBudget } from './budget/within-budget.ts';
 import type { EffectHandler } from './context.ts';
+import { askingAboutDenials } from './denials.ts';
 import { blockOnGitConfigChanges, checkGitConfig } from './git-config-guard.ts';
 import { remember } from './memory.ts';
 import { runStep } from './steps/run-step.ts';
@@ -37,7 +38,7 @@ const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
   remember,
 };
 
-/** These can run an agent, a hook or a filter, so they wait while a change to git's config is unapproved. */
+/** These can run an agent, a hook or a filter, so they need the sandbox, and git's config as it was approved. */
 const effectsThatRunGitHooks: Effect['kind'][] = [
   'prepare',
   'run-step',
@@ -48,8 +49,16 @@ const effectsThatRunGitHooks: Effect['kind'][] = [
 ];
 
 export const perform: EffectHandler = async (context, effect) => {
-  const question = effectsThatRunGitHooks.includes(effect.kind) && (await checkGitConfig(context, effect));
-  if (question) return question;
+  if (!effectsThatRunGitHooks.includes(effect.kind)) return performWithinBudget(context, effect);
+  const sandbox = await context.services.processes.checkSandbox();
+  if (failed(sandbox)) return sandbox;
+  return (
+    (await checkGitConfig(context, effect)) ??
+    askingAboutDenials(context, (asking) => performWithinBudget(asking, effect))
+  );
+};
+
+const performWithinBudget: EffectHandler = (context, effect) => {
   return withinBudget(context, effect, async (metered) => {
     const result = await (handlers[effect.kind] as EffectHandler)(metered, effect);
     // If `setup` ran again during the effect and changed git's hooks or config, a person must approve that.

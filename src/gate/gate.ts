@@ -17,7 +17,7 @@ import { checks, judgeHookRefusal } from './rules/checks.ts';
 import { judgeCriteria, type Evidence } from './rules/criteria.ts';
 import { protectedFiles } from './rules/protected.ts';
 import { judgeReview } from './rules/review.ts';
-import { concludeProof, toRuleResult } from './verdict.ts';
+import { concludeProof, toRuleResult, withSandboxState } from './verdict.ts';
 
 const maxListed = 500;
 
@@ -61,7 +61,7 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
       finding.blocking && finding.rule !== protectedFiles.name && !isExcusable(finding, 'code');
     if (verdict.findings.some(cannotBeExcused) && !verdict.runsLaterRules) break;
   }
-  const proof = proofOf(candidate, verdicts);
+  const proof = withSandboxState(proofOf(candidate, verdicts), environment.processes);
   const context = { type, files: change.files, prefix: repository.prefix };
   const given = numberExceptions(candidate);
   const excused = applyExceptions(proof.rules, given, context);

@@ -1,5 +1,12 @@
 // Formats the proof as Markdown for the pull request.
-import { findingsOf, resultSources, type CommandRun, type Proof, type RuleResult } from '../model/proof.ts';
+import {
+  findingsOf,
+  resultSources,
+  unsandboxedNote,
+  type CommandRun,
+  type Proof,
+  type RuleResult,
+} from '../model/proof.ts';
 import { blocks, bullets, code, inline, table } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
 import { duration } from '../support/time.ts';
@@ -45,6 +52,7 @@ export function proofTable(proof: Proof, links: Links): string {
   );
   return blocks(
     `tflo ran these itself on commit ${commit(proof.commit)}, in a clean worktree, against base ${commit(proof.base)}. They do not cover any later commit.${proof.results ? ` Test results come from ${resultSources[proof.results]}.` : ''}`,
+    proof.isUnsandboxed && `⚠️ ${unsandboxedNote}`,
     table(head, ran ?? []),
     list('Fails without this change, passes with it', texts(proof.redToGreen)),
     list('Flaky', texts(proof.flaky)),

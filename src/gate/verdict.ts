@@ -1,4 +1,5 @@
 // Combines the rules' verdicts into the gate's.
+import type { Processes } from '../model/ports/processes.ts';
 import { blockingFindings, type Proof, type RuleResult, type GateFailureKind } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import { isExcusable } from './exceptions.ts';
@@ -17,6 +18,10 @@ export function concludeProof(proof: Omit<Proof, 'pass'>): Proof {
   };
   const rules = proof.rules.map((result) => ({ ...result, status: statusOf(result) }));
   return { ...proof, rules, pass: blockingFindings({ rules }).length === 0 };
+}
+
+export function withSandboxState<T extends Omit<Proof, 'pass'>>(proof: T, { isSandboxed }: Processes): T {
+  return isSandboxed ? proof : { ...proof, isUnsandboxed: true };
 }
 
 /** Says why a proof failed, which decides whether the agent tries again or a person is asked. */

@@ -1,10 +1,7 @@
 // Describes what the sandbox denied a failed run, and which openings would allow it.
-import type { FailedCommand } from './escalation.ts';
+import type { FailedCommand, StoredDenials } from './escalation.ts';
 import { failed, failure, type Failure } from './failure.ts';
-import type { UntrustedKind } from './ports/processes.ts';
-import type { Denial as DeniedAccess, Openings } from './sandbox.ts';
-
-export const openingLists = ['read', 'write', 'hosts', 'ports', 'sockets', 'env'] as const;
+import type { Openings } from './sandbox.ts';
 
 /** One entry of the `sandbox` setting, or of `sandbox.agent`. */
 export interface Opening {
@@ -13,21 +10,12 @@ export interface Opening {
   isForAgents: boolean;
 }
 
-export interface Denial extends DeniedAccess {
-  /** The run never tried this address, but a variable that it did not get leads there. */
-  isInferred?: boolean;
-}
+export type Denial = StoredDenials['denials'][number];
 
 /** A run that failed, with what it was denied. */
-export interface DeniedRun {
-  kind: UntrustedKind;
-  /** A check's name, or an agent's role. */
-  name?: string;
-  denials: Denial[];
+export interface DeniedRun extends StoredDenials {
   ran?: FailedCommand;
-  /** It ran the base's code, so no change is at fault. */
-  isOnBase?: boolean;
-  /** The failure would stop the ticket anyway, so even a denial that looks harmless is worth naming. */
+  /** The failure would stop the ticket anyway, so less evidence is enough to name a denial. */
   needsPerson?: boolean;
 }
 
@@ -87,12 +75,11 @@ export function describeOpenings(openings: readonly Opening[]): string {
   return joined([...new Set(openings.map(listOf))].map((list) => `${joined(valuesIn(list))} in ${list}`));
 }
 
-const subjects: Record<UntrustedKind, string> = {
+const subjects: Record<DeniedRun['kind'], string> = {
   agent: 'The agent',
   check: 'The tests',
   build: 'The build',
   setup: 'The setup command',
-  service: 'A service',
   'git-hook': 'A git hook',
   'skill-test': "The skill's tests",
 };

@@ -13,6 +13,8 @@ export const optionIds = [
   'edit',
   'reject',
   'restore',
+  'allow',
+  'expose',
 ] as const;
 export type OptionId = (typeof optionIds)[number];
 
@@ -42,6 +44,7 @@ export const escalationReasons = [
   'comment',
   'reached-base',
   'base-rewritten',
+  'denied',
 ] as const;
 export type EscalationReason = (typeof escalationReasons)[number];
 
@@ -54,6 +57,27 @@ const failedCommandSchema = z.object({
   exitCode: z.number().nullish(),
   output: z.string(),
 });
+
+export const openingLists = ['read', 'write', 'hosts', 'ports', 'sockets', 'env'] as const;
+
+export const denialSchema = z.object({
+  setting: z.enum(openingLists),
+  target: z.string(),
+  isCredential: z.boolean(),
+  /** The run never tried this address, but a variable that it did not get leads there. */
+  isInferred: z.boolean().optional(),
+});
+
+/** What the sandbox denied a run that failed. src/model/denials.ts has the functions on it. */
+const storedDenialsSchema = z.object({
+  kind: z.enum(['agent', 'check', 'build', 'setup', 'git-hook', 'skill-test']),
+  /** A check's name, or an agent's role. */
+  name: z.string().optional(),
+  denials: z.array(denialSchema),
+  /** The run was on the base, so no change is at fault. */
+  isOnBase: z.boolean().optional(),
+});
+export type StoredDenials = z.infer<typeof storedDenialsSchema>;
 
 /** A digest of each field of a ticket. tflo compares these to notice that someone has changed the ticket. */
 export const ticketDigestsSchema = z.record(z.string(), z.string());
@@ -78,6 +102,7 @@ export const escalationSchema = z.object({
   card: ticketDigestsSchema.optional(),
   /** The keys of the comments that the question quotes. Any answer marks them as read. */
   comments: z.array(z.string()).optional(),
+  denied: storedDenialsSchema.optional(),
 });
 
 export type Escalation = z.infer<typeof escalationSchema>;

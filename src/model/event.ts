@@ -1,6 +1,6 @@
 // The events that the workflow reacts to: requests from outside, and the results of effects. The journal
 // stores each event's `type`, so those keep the word "card" for a ticket.
-import type { TicketDigests, EscalationReason, FailedCommand } from './escalation.ts';
+import type { TicketDigests, EscalationReason, FailedCommand, StoredDenials } from './escalation.ts';
 import type { Failure } from './failure.ts';
 import type { Facts } from './playbook.ts';
 import type { PullRequest } from './ports/forge.ts';
@@ -71,6 +71,7 @@ export type EffectResult = EffectResultBase &
         toRead?: string;
         card?: TicketDigests;
         comments?: string[];
+        denied?: StoredDenials;
         ran?: FailedCommand;
       }
     | { type: 'committed'; commit: string }

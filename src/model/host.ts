@@ -11,6 +11,8 @@ export interface Host {
   packageRoot: string;
   /** Lets a test run its scripted agent and checks inside its own process. */
   wrapProcesses?: (real: Processes) => Processes;
+  /** Asks a question before any work starts. It is absent if there is nobody to ask. */
+  confirm?: (question: string, details: string[]) => Promise<boolean>;
   onProgress: (progress: Progress) => void;
   /** Aborting this signal pauses the running ticket. */
   signal: AbortSignal;

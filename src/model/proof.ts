@@ -107,7 +107,12 @@ export interface Proof {
   /** For each of a person's exceptions that covers nothing, a sentence that says what would match. */
   unusedExceptions?: string[];
   criteria: CriterionResult[];
+  /** The sandbox was off. Proofs from before there was a sandbox lack this too. */
+  isUnsandboxed?: true;
 }
+
+export const unsandboxedNote =
+  'The sandbox was off, so nothing kept agents or checks from the rest of the machine.';
 
 export function findingsOf({ rules }: Pick<Proof, 'rules'>): Finding[] {
   return rules.flatMap((rule) => rule.findings);

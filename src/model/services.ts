@@ -5,6 +5,7 @@ import type { Entry } from './entry.ts';
 import type { Result } from './failure.ts';
 import type { Layout } from './layout.ts';
 import type { Agent } from './ports/agent.ts';
+import type { DenialJudge } from './ports/denials.ts';
 import type { Forge } from './ports/forge.ts';
 import type { MemoryBank } from './ports/memory-bank.ts';
 import type { Processes, Scope } from './ports/processes.ts';
@@ -33,6 +34,7 @@ export interface Services {
   repository: Repository;
   worktrees: Worktrees;
   processes: Processes;
+  denials: DenialJudge;
   layout: Layout;
   meter: Meter;
   /** The journal entries of one run. */

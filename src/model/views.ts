@@ -30,7 +30,7 @@ export type Condition =
 
 export type EscalationView = Pick<
   Escalation,
-  'reason' | 'question' | 'why' | 'confidence' | 'options' | 'ran' | 'artifacts' | 'toRead'
+  'reason' | 'question' | 'why' | 'confidence' | 'options' | 'ran' | 'artifacts' | 'toRead' | 'denied'
 >;
 
 export interface TicketView {

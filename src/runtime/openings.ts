@@ -1,6 +1,11 @@
 // Reads and changes the sandbox's openings for a project: those in its tflo.json, and those that the person has accepted.
 import path from 'node:path';
-import { findUnaccepted, recordAccepted, type ExposingOpening } from '../isolation/sandbox/acceptance.ts';
+import {
+  findUnaccepted,
+  recordAccepted,
+  unacceptedFailure,
+  type ExposingOpening,
+} from '../isolation/sandbox/acceptance.ts';
 import { findExposure, listOpenings } from '../isolation/sandbox/openings.ts';
 import { findPlaces } from '../isolation/sandbox/places.ts';
 import type { Opening } from '../model/denials.ts';
@@ -45,6 +50,13 @@ export async function unacceptedOpenings(
 ): Promise<ExposingOpening[]> {
   const openings = listOpenings(setting ?? (await currentSandboxSetting(project)));
   return openings.length > 0 ? findUnaccepted(openings, placesOf(project), project.host.env) : [];
+}
+
+/** Fails while an opening waits to be accepted, so that nothing runs with it. */
+export async function acceptedSandboxSetting(project: Project): Promise<Result<SandboxSetting>> {
+  const setting = await currentSandboxSetting(project);
+  const unaccepted = await unacceptedOpenings(project, setting);
+  return unaccepted.length > 0 ? unacceptedFailure(unaccepted) : setting;
 }
 
 /** Call this only for openings that the person has just seen and agreed to, on this machine. */

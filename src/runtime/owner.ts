@@ -16,6 +16,7 @@ import { refreshCurrentTicket } from '../store/readable/current-ticket.ts';
 import { refreshEscalation } from '../store/readable/escalation-file.ts';
 import { appendToLogs, repairLogs } from '../store/readable/logs.ts';
 import { takeRequests } from '../store/requests.ts';
+import { diskFailure } from '../support/files.ts';
 import type { Lock } from '../support/lock.ts';
 import { decide } from '../workflow/decide.ts';
 import { stopLeftovers } from './before-command.ts';
@@ -79,6 +80,12 @@ function createWriter({ project, id, lock }: HeldTicket, last: Entry | undefined
     const nextEntry = decide(last, { ...event, at: new Date().toISOString() });
     if (failed(nextEntry)) return nextEntry;
     if (!(await lock.isStillHeld())) throw new LockLost();
+    const question = last?.state.escalation;
+    if (event.type === 'answer' && question?.denied) {
+      const { applyDenialAnswer } = await import('./denial-answers.ts');
+      const problem = await applyDenialAnswer(project, question, event.option).catch(diskFailure);
+      if (problem) return problem;
+    }
     if (event.type === 'claim' || event.type === 'settled') await listAsActive(layout, id);
     const entry = await appendEntry(layout.journal(id), nextEntry);
     last = entry;

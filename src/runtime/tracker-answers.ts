@@ -26,6 +26,10 @@ export async function readAnswerFromTracker(
   const messageStart = `Ticket ${work.id} has the answer "${oneLine(reply.option, 40)}"`;
   if (!optionIds.includes(reply.option))
     return { problem: `${messageStart}, which is none of ${optionIds.join(', ')}.` };
+  if (reply.option === 'expose')
+    return {
+      problem: `${messageStart}, but a comment cannot open a credential. Run \`tflo answer expose ${work.id}\` on the machine that has it.`,
+    };
   if (needsNote(escalation, reply.option) && !reply.note)
     return { problem: `${messageStart}, without the note that it needs.` };
   return {

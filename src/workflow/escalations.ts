@@ -1,5 +1,12 @@
 // Builds the question for a person from the event that stopped the run. The wording is in questions.ts.
-import type { Escalation, EscalationReason, OptionId } from '../model/escalation.ts';
+import {
+  describeDenials,
+  describeRemedy,
+  listTargets,
+  ordinaryDenials,
+  variableDenials,
+} from '../model/denials.ts';
+import type { Escalation, EscalationReason, OptionId, StoredDenials } from '../model/escalation.ts';
 import type { EventOf } from '../model/event.ts';
 import { hasFailed } from '../model/proof.ts';
 import { findStep, stepsOf } from '../model/steps.ts';
@@ -21,7 +28,7 @@ export function escalationFor(context: Context, event: EscalatingEvent): Escalat
   const finishedSteps = stepsOf(context).filter(
     ({ id }) => context.steps[id]?.status === 'done' || (id === step?.id && event.type === 'step-objected'),
   );
-  return {
+  const escalation: Escalation = {
     reason,
     question: question(step?.role ?? (step ? `${step.label.toLowerCase()} step` : 'gate')),
     why: `${oneLine(detail, 1500)} ${why}`.trim(),
@@ -36,9 +43,35 @@ export function escalationFor(context: Context, event: EscalatingEvent): Escalat
     ...(event.type === 'blocked' && { toRead: event.toRead, card: event.card }),
     comments: 'comments' in event ? event.comments : undefined,
   };
+  return event.type === 'blocked' && event.denied ? aboutDenials(escalation, event.denied) : escalation;
 }
 
-function isOptionAvailable(option: OptionId, { work, facts }: Context, event: EscalatingEvent): boolean {
+function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation {
+  const labels: Record<string, string> = {
+    expose: `Hand over ${listTargets(variableDenials(denied.denials))} and go on, although that exposes a credential`,
+    ...(denied.denials.some(({ isCredential }) => isCredential) && {
+      allow: 'Allow all but the credentials in tflo.json, and go on',
+    }),
+  };
+  return {
+    ...escalation,
+    denied,
+    question: oneLine(`${describeDenials(denied)} ${escalation.question}`, Infinity),
+    why: oneLine(`${templates.denied.why} ${describeRemedy(denied)}`, Infinity),
+    options: escalation.options.map((option) => ({ ...option, label: labels[option.id] ?? option.label })),
+  };
+}
+
+function isOptionAvailable(
+  option: OptionId,
+  { work, facts, worktree }: Context,
+  event: EscalatingEvent,
+): boolean {
+  const denials = (event.type === 'blocked' && event.denied?.denials) || [];
+  if (option === 'allow') return ordinaryDenials(denials).length > 0;
+  if (option === 'expose') return variableDenials(denials).length > 0;
+  // If `setup` was denied something, there is no worktree to work in yet.
+  if (option === 'take-over' && denials.length > 0 && worktree === undefined) return false;
   if (work.kind === 'dispatch') return option !== 'take-over' && option !== 'replan' && option !== 'draft';
   // A skill has no folder for a person to work in until it has a name.
   if (option === 'take-over') return work.kind !== 'skill' || facts.skill !== undefined;
@@ -98,6 +131,13 @@ const publicReasons: EscalationReason[] = [
   'reached-base',
   'submodule',
 ];
+
+/** The question to post on the tracker or in a channel. It names no local path. */
+export function publicQuestion({ question, denied }: Escalation): string {
+  return denied
+    ? `${describeDenials(denied, { isPublic: true })} ${templates.denied.question('')}`
+    : question;
+}
 
 /** The explanation to post on the tracker. It omits details that may quote program output or local paths. */
 export function publicExplanation({ reason, why }: Escalation): string {

@@ -214,7 +214,8 @@ export const machine = setup({
           {
             guard: (args) =>
               chose('draft')(args) ||
-              (chose('continue', 'restore')(args) && answers.keepsDraft(args.context, args.event.option)),
+              (answers.isValidAnswer(args.context, args.event) &&
+                answers.keepsDraft(args.context, args.event.option)),
             ...goTo('pr-ready', answers.applyAnswer),
           },
           // With no step left to run, `implementing` passes straight on to `verifying`.

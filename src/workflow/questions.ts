@@ -21,6 +21,8 @@ export const defaultLabels: Record<OptionId, string> = {
   edit: 'Have it rewritten, with a note that says how',
   reject: 'Reject it, and end here',
   restore: 'Undo the changes and continue',
+  allow: 'Allow it in tflo.json, and go on',
+  expose: 'Hand over the withheld variables, and go on',
 };
 
 export const templates: Record<EscalationReason, Template> = {
@@ -236,6 +238,19 @@ export const templates: Record<EscalationReason, Template> = {
     why: 'Pushing the branch as it is would bring back the commits that were removed from the base.',
     confidence: 'high',
     options: [['continue', 'I rebased it in the worktree. Run the gate again.'], 'take-over', 'abort'],
+  },
+  denied: {
+    question: () => 'Should the sandbox allow that?',
+    why: 'The run failed after that, and no attempt was spent.',
+    confidence: 'medium',
+    options: [
+      'allow',
+      ['continue', 'Go on without it, and let the failure count'],
+      'expose',
+      ['retry', 'I changed tflo.json or the code myself. Run it again.'],
+      'take-over',
+      'abort',
+    ],
   },
   unsettled: {
     question: () => 'The worktree keeps changing after the gate has passed. Has whatever changes it stopped?',

@@ -4,7 +4,7 @@ import { maxAttempts, maxReworks } from '../model/run.ts';
 import type { Outcome, State } from '../model/state.ts';
 import { blocks, bullets, code, inline } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
-import { publicExplanation } from './escalations.ts';
+import { publicExplanation, publicQuestion } from './escalations.ts';
 import type { Context } from './reducers/context.ts';
 
 /** The key of the one comment that tflo keeps up to date with the run's status. */
@@ -72,13 +72,13 @@ export function assumptionsComment(step: string, assumptions: readonly string[])
 }
 
 export function escalationComment({ work }: Context, escalation: Escalation): string {
-  const { question, confidence, options } = escalation;
+  const { confidence, options } = escalation;
   const choices = options.map(
     ({ id, label, recommended }) =>
       `${code(id)}: ${label}${recommended ? ` (recommended; confidence: ${confidence})` : ''}`,
   );
   return blocks(
-    `**tflo needs an answer.** ${inline(question)}`,
+    `**tflo needs an answer.** ${inline(publicQuestion(escalation))}`,
     inline(publicExplanation(escalation), 2000),
     bullets(choices),
     `Reply here with ${code('tflo: OPTION and any note')}. Or answer in VS Code, or with ${code(`tflo answer OPTION --note "…" ${work.id}`)}.`,

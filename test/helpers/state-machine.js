@@ -37,6 +37,11 @@ const gateFailed = {
 };
 const gatePassed = { type: 'gate-passed', commit };
 const blocked = (reason) => ({ type: 'blocked', reason, detail: 'Detail.' });
+const denials = [
+  { setting: 'ports', target: '5432', isCredential: false },
+  { setting: 'env', target: 'DATABASE_URL', isCredential: true },
+];
+const denied = { ...blocked('denied'), denied: { kind: 'check', name: 'test', denials } };
 const baseChanged = { type: 'base-changed', by: 'rebase' };
 const updated = [{ type: 'card-updated' }];
 
@@ -85,6 +90,7 @@ export const effectResults = {
     gateFailed,
     ...['needs-exception', 'protected', 'undecided'].map((failureKind) => ({ ...gateFailed, failureKind })),
     ...['no-test-command', 'trust-changed'].map(blocked),
+    denied,
     baseChanged,
   ],
   'follow-base': [

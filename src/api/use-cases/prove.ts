@@ -3,6 +3,7 @@ import path from 'node:path';
 import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
 import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
 import { buildAgentTask } from '../../effects/steps/agent-task.ts';
+import { mayFollowDenial } from '../../effects/steps/denials.ts';
 import { parseExceptions } from '../../gate/exceptions.ts';
 import { runRules, withoutReview, withReview } from '../../gate/gate.ts';
 import { reviewRequest } from '../../gate/review-request.ts';
@@ -15,6 +16,7 @@ import type { Worktree } from '../../model/ports/worktrees.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { Services } from '../../model/services.ts';
+import { agentOf } from '../../model/settings.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { reviewStep } from '../../playbooks/compile.ts';
@@ -61,6 +63,8 @@ export const prove = catchDiskErrors(async (project: Project, options: ProveOpti
       'No test command is set, so nothing can be proven.',
       'Run `tflo init`, or set "checks.test" in tflo.json.',
     );
+  const sandbox = await services.processes.checkSandbox();
+  if (failed(sandbox)) return sandbox;
   const agent = options.review ? await services.agent('reviewer') : undefined;
   const [range, login] = await Promise.all([findRange(project, services, options), agent?.check()]);
   if (failed(range)) return range;
@@ -194,7 +198,20 @@ async function askReviewer(
     run: tryNumber,
   };
   const result = await context.agent.run(await buildAgentTask(context, worktree, taskInput));
-  if ('failure' in result) return result.failure;
+  if ('failure' in result) {
+    const run = {
+      kind: 'agent',
+      name: 'reviewer',
+      denials: result.denials ?? [],
+      ran: result.ran,
+      needsPerson: true,
+    } as const;
+    const { settings, denials } = context.services;
+    return (
+      (mayFollowDenial(result.failure, agentOf(settings, 'reviewer')) && (await denials.explain(run))) ||
+      result.failure
+    );
+  }
   const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
   if ((await worktree.isClean()) !== true)
     return failure(

@@ -1,4 +1,4 @@
-import { findingsOf, resultSources, type Finding, type Proof } from '../../model/proof.ts';
+import { findingsOf, resultSources, unsandboxedNote, type Finding, type Proof } from '../../model/proof.ts';
 import { clipMiddle, indent, oneLine, plain, shortId } from '../../support/text.ts';
 
 const statusSymbols = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
@@ -20,6 +20,7 @@ export function proofText(proof: Proof): string {
         .filter((finding) => finding.rule === rule)
         .map(findingText),
     ]),
+    ...(proof.isUnsandboxed ? [`\n${unsandboxedNote}`] : []),
     ...listSection('Fails without this change, passes with it', proof.redToGreen),
     ...listSection('Exceptions', exceptionLines),
     ...listSection('Worth a look', worthALook),

@@ -9,6 +9,7 @@ import { entriesOfRun } from '../../runtime/journals.ts';
 import { once } from '../../support/memoize.ts';
 import { agentFor } from './agents.ts';
 import { baseFilesOf } from './base-files.ts';
+import { denialJudgeFor, recordingPasses } from './denials.ts';
 import { gitFor, refuseTrackedJournals } from './git.ts';
 import { readInstructions } from './instructions.ts';
 import { processesFor } from './processes.ts';
@@ -22,7 +23,7 @@ export function createAdapters(project: Project): Adapters {
     project,
     baseFilesOf(() => git(), project.settings.base),
   );
-  const processes = project.host.wrapProcesses?.(realProcesses) ?? realProcesses;
+  const processes = recordingPasses(project, project.host.wrapProcesses?.(realProcesses) ?? realProcesses);
   const findToken = createTokenFinder(project, processes);
   const git: Adapters['git'] = once(() => gitFor(project, processes, findToken));
   const agent = (role: string | undefined) => agentFor(project, agentOf(project.settings, role), processes);
@@ -57,6 +58,7 @@ export function createAdapters(project: Project): Adapters {
         repository,
         worktrees,
         processes,
+        denials: denialJudgeFor(project, repository, processes),
         layout: project.layout,
         meter: createMeter(project.settings.budget),
         entriesOfRun: (work) => entriesOfRun(project, work),

@@ -3,7 +3,7 @@ import { createProcessRunner } from '../../integrations/process/runner.ts';
 import { isolateProcesses } from '../../isolation/processes.ts';
 import type { SandboxOptions } from '../../isolation/sandbox/sandbox.ts';
 import type { Environment, Processes } from '../../model/ports/processes.ts';
-import type { Project } from '../../model/project.ts';
+import { isSandboxOn, type Project } from '../../model/project.ts';
 import { gitInSandbox, gitOptionsFor } from './git.ts';
 
 export function createProcesses(options: {
@@ -16,10 +16,12 @@ export function createProcesses(options: {
 
 export function processesFor(project: Project, readBase: SandboxOptions['readBase']): Processes {
   const { host, layout, settings, folder, root } = project;
-  const setting = host.env.TFLO_SANDBOX === 'off' ? false : settings.sandbox;
+  const setting = isSandboxOn(project) && settings.sandbox;
+  const readSetting = async () => (await import('../../runtime/openings.ts')).acceptedSandboxSetting(project);
   const commonDir = layout.dataFolder?.commonDir;
   const git = commonDir === undefined ? undefined : gitInSandbox(() => gitOptionsFor(project, processes));
-  const sandbox = setting === false ? undefined : { setting, folder, root, commonDir, readBase, git };
+  const sandbox =
+    setting === false ? undefined : { setting, readSetting, folder, root, commonDir, readBase, git };
   const processes: Processes = createProcesses({ env: host.env, recordsDir: layout.processes, sandbox });
   return processes;
 }

@@ -33,20 +33,25 @@ export async function trust({ project }: ProjectContext, input: Input<'trust'>):
   const answer = input.restore ? 'restore' : input.accept ? 'accept' : undefined;
   const gitChanges = await commands.trust.run(project, input);
   if (failed(gitChanges)) return gitChanges;
-  const { changes, backup = '' } = gitChanges;
+  const { changes, backup = '', openings } = gitChanges;
   const listed = changes.map((name) => `  ${plain(name)}`).join('\n');
   const texts = {
     accept: `Accepted:\n${listed}`,
     restore: `Put back:\n${listed}\nWhat was undone is in ${backup}.`,
     ask: `These changed while an agent or its code ran, and no ticket goes on until you decide:\n${listed}\nRun \`tflo trust --restore\` to put them back, or \`tflo trust --accept\` to keep them.`,
   };
+  const openingsText = indent(openings.join('\n'));
+  const aboutOpenings =
+    answer === 'accept'
+      ? `Accepted these openings of the sandbox, on this machine:\n${openingsText}`
+      : `tflo.json opens these to agents and to the code that they write, and nothing runs until you decide:\n${openingsText}\nRun \`tflo trust --accept\` to accept them on this machine, or remove them from tflo.json.`;
+  const isWaiting = (changes.length > 0 && !answer) || (openings.length > 0 && answer !== 'accept');
   return {
-    exitCode: changes.length > 0 && !answer ? exitCodes.escalated : exitCodes.done,
+    exitCode: isWaiting ? exitCodes.escalated : exitCodes.done,
     json: gitChanges,
     text:
-      changes.length === 0
-        ? "No change to git's hooks or config waits for a decision."
-        : texts[answer ?? 'ask'],
+      lines(changes.length > 0 && texts[answer ?? 'ask'], openings.length > 0 && aboutOpenings) ||
+      "No change to git's hooks or config waits for a decision.",
   };
 }
 

@@ -6,6 +6,7 @@ import { isActive } from '../../model/run.ts';
 import type { Outcome, State } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
+import { publicQuestion } from '../../workflow/escalations.ts';
 import { oneLine } from '../../support/text.ts';
 import { formatId } from '../../support/ticket-wording.ts';
 import { effectsOn, type Proposal, type PassEffect, type Decision } from './decision.ts';
@@ -64,7 +65,7 @@ function whyResume({ state, at, hasAnswer }: RunSnapshot, isLate: boolean, now: 
 function waitForPerson(record: SubjectRecord, { state, at }: RunSnapshot, snapshot: Snapshot): Proposal {
   const { hold, escalation, work } = state;
   const problem = hold?.kind === 'paused' ? hold.failure : undefined;
-  const question = escalation?.question ?? (problem && withoutHookOutput(problem.cause));
+  const question = escalation ? publicQuestion(escalation) : problem && withoutHookOutput(problem.cause);
   const why = [question ?? 'It waits for a person.', nextAction(state).advice].join(' ');
   const key = `asked ${work.marker} ${escalation ? at : (problem?.kind ?? '')}`;
   if (question === undefined || record.told.includes(key)) return { waits: why };

@@ -8,6 +8,7 @@ import { updateOutdatedProofWarning } from '../../effects/pull-request/outdated-
 import { requirePulls } from '../../effects/ticket/subjects.ts';
 import { runRules } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges } from '../../isolation/git-config-guard.ts';
+import { describeDenials, describeRemedy, deniedRunOf, type DeniedRun } from '../../model/denials.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import type { NamedClaim } from '../../model/ports/store.ts';
@@ -118,6 +119,8 @@ async function checkTrialMerge(
   // The name is the same for every trial, so that the next one cleans up after one that was killed.
   const worktreeHolder = `merge${digest(folder)}`;
   const scope = { processTag: worktreeHolder, signal: AbortSignal.any([host.signal, mergeClaim.signal]) };
+  const sandbox = await services.processes.checkSandbox();
+  if (failed(sandbox)) return sandbox;
   await services.processes.sweep(worktreeHolder);
   const result = await services.worktrees.combine({
     kind: 'merge',
@@ -148,6 +151,9 @@ async function checkTrialMerge(
   const configChange = await findConfigChange();
   if (configChange !== undefined) return failed(configChange) ? configChange : gitConfigChanged(configChange);
   await removeOldest(layout.merges, maxTrialsKept, hasConfigBaseline);
+  const denied = deniedRunOf(proof);
+  // The ending has no `output`, because a rework cannot open the sandbox.
+  if (denied) return declined('needs-human', describeDeniedTrial(denied));
   if (failed(proof)) return proof;
   if (problem ?? proof.pass) return problem;
   const findings = blockingFindings(proof);
@@ -155,6 +161,11 @@ async function checkTrialMerge(
   const why = `The checks fail once it is merged with ${pull.base} as it is now, so it was not merged. ${messages}`;
   const output = clipMiddle(blocks(...findings.flatMap(({ message, output }) => [message, output])), 8000);
   return { ...declined('needs-human', why), output };
+}
+
+function describeDeniedTrial(run: DeniedRun): string {
+  const cause = `The conductor's sandbox kept the checks from working, so it was not merged. The change is not at fault.`;
+  return oneLine(`${cause} ${describeDenials(run)} ${describeRemedy(run)}`, 2000);
 }
 
 /** The ending has no `output`, which would invite a rework, because an agent cannot fix this. */

@@ -8,7 +8,7 @@ import type { Owner } from '../../runtime/owner.ts';
 import { runSession } from '../../runtime/session.ts';
 import { readAnswerFromTracker } from '../../runtime/tracker-answers.ts';
 import { diskFailure } from '../../support/files.ts';
-import { publicExplanation } from '../../workflow/escalations.ts';
+import { publicExplanation, publicQuestion } from '../../workflow/escalations.ts';
 import { journalReader } from '../access.ts';
 import { recordOf, updateRecord, type JobEnding, type JobRecord, type JobStart } from '../decide/ledger.ts';
 import { readLedger, withLedger, type ConductorContext } from '../ledger-store.ts';
@@ -107,7 +107,7 @@ function resumeJob({ project, services }: ConductorContext, { workId = '', marke
     if (work.kind === 'dispatch' && escalation)
       return owner.record({
         type: 'abort',
-        reason: `${escalation.question.replace(/\. [^.]*\?$/, '.')} ${publicExplanation(escalation)}`,
+        reason: `${publicQuestion(escalation).replace(/\. [^.]*\?$/, '.')} ${publicExplanation(escalation)}`,
       });
     const answer = await readAnswerFromTracker(services, state);
     if (answer && 'type' in answer) return owner.record(answer);

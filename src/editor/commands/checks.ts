@@ -87,7 +87,7 @@ export const prove = inFolder(async (context) => {
   return proof;
 });
 
-/** Shows what changed in git's hooks and config while an agent ran, and lets the user undo or accept it. */
+/** Shows what changed in git's hooks and config while an agent ran, and the sandbox's risky openings, for the user to decide. */
 export const trust = inFolder(async ({ folder, args, tasks }) => {
   const input = readInput(commands.trust, args);
   if (failed(input)) return input;
@@ -95,9 +95,15 @@ export const trust = inFolder(async ({ folder, args, tasks }) => {
     tasks.runIn(folder, "Checking git's hooks and config", (project) => commands.trust.run(project, answer));
   let gitChanges = await run(input);
   if (failed(gitChanges)) return gitChanges;
-  if (gitChanges.changes.length > 0 && !input.accept && !input.restore) {
-    const question = 'These changed while an agent or its code ran. No ticket goes on until you decide.';
-    const choice = await chooseButton(question, gitChanges.changes, ['Put Back', 'Keep']);
+  const { changes, openings } = gitChanges;
+  if (changes.length + openings.length > 0 && !input.accept && !input.restore) {
+    const question = [
+      changes.length > 0 && 'These changed while an agent or its code ran.',
+      openings.length > 0 && 'tflo.json opens the sandbox to agents, and to the code that they write.',
+      'No ticket goes on until you decide.',
+    ];
+    const buttons = changes.length > 0 ? ['Put Back', 'Keep'] : ['Keep'];
+    const choice = await chooseButton(question.filter(Boolean).join(' '), [...changes, ...openings], buttons);
     if (choice === undefined) return gitChanges;
     gitChanges = await run({ accept: choice === 'Keep', restore: choice === 'Put Back' });
     if (failed(gitChanges)) return gitChanges;
@@ -108,7 +114,9 @@ export const trust = inFolder(async ({ folder, args, tasks }) => {
   const summary =
     gitChanges.changes.length > 0
       ? `The changes ${outcome}.`
-      : "No change to git's hooks or config waits for a decision.";
+      : openings.length > 0 && !input.restore
+        ? "The sandbox's openings are accepted on this machine."
+        : "No change to git's hooks or config waits for a decision.";
   showMessage('Information', summary);
   return gitChanges;
 });

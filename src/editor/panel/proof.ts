@@ -1,6 +1,13 @@
 // Converts a proof into the data of the panel's Proof section.
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
-import type { CommandRun, Finding, NumberedException, Proof, RuleResult } from '../../model/proof.ts';
+import {
+  unsandboxedNote,
+  type CommandRun,
+  type Finding,
+  type NumberedException,
+  type Proof,
+  type RuleResult,
+} from '../../model/proof.ts';
 import type { TicketView } from '../../model/views.ts';
 import { clipMiddle, oneLine, plain, plural, shortId } from '../../support/text.ts';
 import { duration } from '../../support/time.ts';
@@ -28,7 +35,7 @@ export function panelProof(
     verdict: pass
       ? `Passed${exceptionCount > 0 ? `, with ${plural(exceptionCount, 'exception')}` : ''}`
       : `Not passed${failedRuleCount > 0 ? `: ${plural(failedRuleCount, 'rule')} failed` : ''}`,
-    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isOutdated ? ' The work has gone on since.' : ''}`,
+    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isOutdated ? ' The work has gone on since.' : ''}${proof.isUnsandboxed ? ` ${unsandboxedNote}` : ''}`,
     ran: applied.filter(({ isJudged }) => !isJudged).map(ruleOf),
     judged: applied.filter(({ isJudged }) => isJudged).map(ruleOf),
     unshown: groupBySummary(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),

@@ -1,4 +1,5 @@
 import { proofOfHookRefusal } from '../../gate/gate.ts';
+import { relevantOutput } from '../../gate/relevant-output.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { hasFailed } from '../../model/proof.ts';
@@ -49,7 +50,16 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   if ('commit' in result) return { type: 'committed', commit: result.commit };
 
   const hookProblem = await checkHookOnBase(context, result);
-  if (hookProblem) return hookProblem;
+  if (failed(hookProblem)) return hookProblem;
+  const ran = { command: 'git commit', exitCode: 1, output: relevantOutput(result.output) };
+  const run = {
+    kind: 'git-hook',
+    denials: result.denials ?? [],
+    ran,
+    needsPerson: hookProblem !== undefined,
+  } as const;
+  const obstacle = (await services.denials.explain(run)) ?? hookProblem;
+  if (obstacle) return obstacle;
   const head = (await services.repository.branchHead(work.branch)) ?? work.baseCommit;
   const candidate = { ...ruleSelectionFor(context), base: work.baseCommit, commit: head };
   return recordProof(context, proofOfHookRefusal(candidate, result.refusedBy, result.output));

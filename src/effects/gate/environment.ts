@@ -10,12 +10,12 @@ interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onAc
 
 /** Gives the gate what it needs to check out a commit and run the checks on it. */
 export function gateEnvironmentFor(
-  { settings, repository, processes, worktrees, layout }: Services,
+  { settings, repository, processes, denials, worktrees, layout }: Services,
   { holder, scope, logFile, onActivity }: GateEnvironmentOptions,
 ): GateEnvironment {
   const onSetup = (command: string) => void onActivity(`Running setup: ${command}`);
   const checkOut = (commit: string) =>
     worktrees.acquire({ pool: 'gate', holder, commit, scope, logFile: logFile('setup'), onSetup });
   const folders = { cacheFolder: layout.gateCache, lockFolder: layout.lock('gate') };
-  return { settings, repository, processes, scope, checkOut, logFile, onActivity, ...folders };
+  return { settings, repository, processes, denials, scope, checkOut, logFile, onActivity, ...folders };
 }

@@ -1,6 +1,6 @@
 // Helpers for the effects around the gate: which rules apply, storing a proof, and whether it is still valid.
 import { scanHistory } from '../../gate/rules/secrets.ts';
-import { classifyGateFailure } from '../../gate/verdict.ts';
+import { classifyGateFailure, withSandboxState } from '../../gate/verdict.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -27,7 +27,11 @@ export function ruleSelectionFor({ services, state }: EffectContext) {
 }
 
 /** Stores the proof, and returns the gate's verdict as the effect's result. */
-export async function recordProof({ state, artifacts }: EffectContext, proof: Proof): Promise<EffectResult> {
+export async function recordProof(
+  { services, state, artifacts }: EffectContext,
+  found: Proof,
+): Promise<EffectResult> {
+  const proof = withSandboxState(found, services.processes);
   await artifacts.writeJson(proofFile(nextGateRunNumber(state)), proof);
   await artifacts.writeJson('proof.json', proof);
   const { commit } = proof;

@@ -1,6 +1,7 @@
 // Runs an agent for one step, and checks afterwards that it changed nothing that it was not allowed to.
 import * as z from 'zod';
-import type { FailedCommand } from '../../model/escalation.ts';
+import type { Denial } from '../../model/denials.ts';
+import { denialSchema, type FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Step } from '../../model/playbook.ts';
@@ -8,6 +9,7 @@ import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { blocked, type EffectContext, type Obstacle } from '../context.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
 import { buildStepTask } from './agent-task.ts';
+import { unlessDenied } from './denials.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
 import { watchRepeats } from './repeats.ts';
 import type { Assignment } from './role-hooks.ts';
@@ -19,6 +21,7 @@ const replySchema = z.object({
   answer: z.unknown().optional(),
   text: z.string(),
   commentsRead: z.array(z.string()).optional(),
+  denials: z.array(denialSchema).optional(),
 });
 
 const replyFileOf = (step: { id: string }) => `steps/${step.id}.reply.json`;
@@ -28,7 +31,10 @@ export async function hasStoredReply({ state, artifacts }: EffectContext, step: 
   return reply?.run === (state.steps[step.id]?.run ?? 1);
 }
 
-type AgentReply = Pick<EffectResult, 'spent' | 'commentsRead' | 'worktreeSnapshot'> & { answer: unknown };
+type AgentReply = Pick<EffectResult, 'spent' | 'commentsRead' | 'worktreeSnapshot'> & {
+  answer: unknown;
+  denials?: Denial[];
+};
 
 /** Returns the agent's unvalidated answer, or the result that says why there is none. */
 export async function askAgent(
@@ -55,6 +61,7 @@ export async function askAgent(
       (await findViolation()) ?? {
         answer: lastReply.answer,
         commentsRead: lastReply.commentsRead,
+        denials: lastReply.denials,
         worktreeSnapshot,
       }
     );
@@ -75,21 +82,34 @@ export async function askAgent(
   context.onUsage?.(result.usage);
   const spent = { durationMs: Math.round(performance.now() - startedMs), usage: result.usage };
   const commentsRead = commentsReadBy(assignment, context);
+  const { denials } = result;
   if ('answer' in result)
-    await artifacts.writeJson(replyFile, { run, answer: result.answer, text: result.text, commentsRead });
+    await artifacts.writeJson(replyFile, {
+      run,
+      answer: result.answer,
+      text: result.text,
+      commentsRead,
+      denials,
+    });
 
   const violation = await findViolation();
   if (violation) return failed(violation) ? violation : { ...violation, spent };
-  if ('answer' in result) return { answer: result.answer, spent, commentsRead, worktreeSnapshot };
+  if ('answer' in result) return { answer: result.answer, spent, commentsRead, worktreeSnapshot, denials };
   if (stopping.signal.aborted) {
     const ran = stopping.signal.reason as FailedCommand;
-    return blocked('repeating', `It failed in the same way ${repeats} times in a row.`, { ran, spent });
+    const stuck = blocked('repeating', `It failed in the same way ${repeats} times in a row.`, {
+      ran,
+      spent,
+    });
+    return unlessDenied(context, step, stuck, denials);
   }
   // Only a crash counts against the step. A limit, a lost network or a missing login is not the ticket's fault.
   const { failure, ran } = result;
-  return failure.kind === 'crashed'
-    ? { type: 'step-failed', failure, ran, spent }
-    : { type: 'effect-failed', failure, spent };
+  const outcome: EffectResult =
+    failure.kind === 'crashed'
+      ? { type: 'step-failed', failure, ran, spent }
+      : { type: 'effect-failed', failure, spent };
+  return unlessDenied(context, step, outcome, denials);
 }
 
 /** Only the step that makes the change, and the reviewer, can act on a comment and so mark it as read. */

@@ -26,6 +26,7 @@ import {
 } from '../worktree/unexpected-changes.ts';
 import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
+import { unlessDenied } from './denials.ts';
 import { joinParts } from './join.ts';
 import { readSideRecord } from './side-worktrees.ts';
 import { takeAnswer } from './take-answer.ts';
@@ -126,5 +127,11 @@ async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]
   // If the reviewer refuses the change, the comments stay unread, so that the developer is shown them next.
   const wereCommentsHandled = result.type !== 'step-malformed' && result.type !== 'gate-failed';
   const { spent, commentsRead, worktreeSnapshot } = reply;
-  return { ...result, spent, commentsRead: wereCommentsHandled ? commentsRead : undefined, worktreeSnapshot };
+  const outcome = {
+    ...result,
+    spent,
+    commentsRead: wereCommentsHandled ? commentsRead : undefined,
+    worktreeSnapshot,
+  };
+  return unlessDenied(context, step, outcome, reply.denials);
 }

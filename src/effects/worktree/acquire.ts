@@ -62,11 +62,14 @@ export async function acquireMainWorktree(
   // Once the run has changes, they may be what breaks `setup`. The gate reports that, and the agent fixes it.
   if (!setupFailure || state.worktree !== undefined || startCommitOf(state.work) !== state.work.baseCommit)
     return { worktree, snapshot: afterSetup ?? (hasSetUp ? undefined : context.worktreeSnapshot) };
-  const exitText =
-    setupFailure.exitCode === undefined ? 'ran out of time' : `exited with ${setupFailure.exitCode}`;
+  const { command, exitCode, denials = [] } = setupFailure;
+  const ran = { command, exitCode, output: relevantOutput(setupFailure.output) };
+  const denied = await services.denials.explain({ kind: 'setup', denials, ran, isOnBase: true });
+  if (denied) return denied;
+  const exitText = exitCode === undefined ? 'ran out of time' : `exited with ${exitCode}`;
   return failure(
     'refused',
-    `The setup command \`${setupFailure.command}\` ${exitText} on the base:\n${clipMiddle(relevantOutput(setupFailure.output), 1000)}`,
+    `The setup command \`${command}\` ${exitText} on the base:\n${clipMiddle(ran.output, 1000)}`,
     `Read ${artifacts.pathOf('logs/setup.log')}. Fix the cause on this machine, or "setup" or "copy" in tflo.json, then run \`tflo resume\`. If the fix needs a commit on the base, run \`tflo abort\` and start again: a ticket keeps the base that it was claimed from.`,
   );
 }

@@ -18,22 +18,24 @@ const searchPath = /(PATH|LIB)$|^(NODE_OPTIONS|RUBYOPT|PERL5OPT|VIRTUAL_ENV|COND
 /** A `setup` like this may point a shared environment at whichever worktree ran it last. */
 const editableInstall = /\binstall\b.*\s(-e|--editable)\b|\s(link|develop)\b/;
 
-export function createBaseCache({ cacheFolder, settings }: GateEnvironment, check: Check) {
+export function createBaseCache({ cacheFolder, settings, denials }: GateEnvironment, check: Check) {
   const { setup, build, services, copy } = settings;
   const commands = [check.name, check.run, check.report, setup, build, services, copy];
-  const idOf = (key: string) => digest(JSON.stringify([readerVersion, process.version, key, ...commands]));
-  const fileFor = (key: string) => path.join(cacheFolder, `${idOf(key)}.json`);
+  async function fileFor(key: string): Promise<string> {
+    const inputs = [readerVersion, process.version, key, ...commands, await denials.currentSetting()];
+    return path.join(cacheFolder, `${digest(JSON.stringify(inputs))}.json`);
+  }
   const variables = Object.entries(process.env).filter(([name]) => searchPath.test(name));
   const areasKey = (commit: string) => JSON.stringify(['loaded', commit, variables.sort()]);
 
   async function write(key: string, value: unknown): Promise<void> {
-    await writeAtomically(fileFor(key), JSON.stringify(value), { durable: false });
+    await writeAtomically(await fileFor(key), JSON.stringify(value), { durable: false });
     await removeOldest(cacheFolder, maxCachedFiles);
   }
 
   return {
     async readResult(base: string): Promise<CheckResult | undefined> {
-      const text = await readIfExists(fileFor(base));
+      const text = await readIfExists(await fileFor(base));
       try {
         const run = JSON.parse(text ?? '') as CheckRun;
         return didPass(run) ? { run: { ...run, isCached: true } } : undefined;
@@ -47,7 +49,7 @@ export function createBaseCache({ cacheFolder, settings }: GateEnvironment, chec
     /** Returns the ids of the source packages that the check is known to load from the worktree (see loading.ts). */
     async readLoadedAreas(commit: string): Promise<string[]> {
       if (editableInstall.test(setup ?? '')) return [];
-      return parseJson(await readIfExists(fileFor(areasKey(commit))), z.array(z.string())) ?? [];
+      return parseJson(await readIfExists(await fileFor(areasKey(commit))), z.array(z.string())) ?? [];
     },
     saveLoadedAreas: (commit: string, areas: string[]) => write(areasKey(commit), areas),
   };

@@ -1,10 +1,12 @@
 // Runs the project's checks for the gate's rules. It keeps the results on the commit and on the base, so
-// that several rules can ask for them.
+// that several rules can ask for them. If a check fails after the sandbox denied it something, the answer is a failure.
 import { failed, type Result } from '../../model/failure.ts';
 import { checksOf, type Check } from '../../model/settings.ts';
 import { oldPathOf, type Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
 import { createBaseCache } from './base-cache.ts';
+import { explainDenials } from './denials.ts';
+import { didPass, lastRun } from './outcomes.ts';
 import { runChecksOnCommit, type CheckRequest, type CheckResults } from './run-checks.ts';
 import type { CheckResult, GateEnvironment } from './types.ts';
 
@@ -24,12 +26,23 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
   const checks = checksOf(environment.settings).filter((check) => appliesTo(check, change));
   const onBase: CheckResults = new Map();
   let onCommit: Promise<Result<CheckResults>> | undefined;
-  return {
+
+  async function runUnlessDenied(request: CheckRequest): Promise<Result<CheckResults>> {
+    const results = await runChecksOnCommit(environment, request);
+    if (failed(results) || request.tree === 'new-tests') return results;
+    // The base shows whether a check can pass despite the same denials.
+    const denied = request.checks.filter(
+      (check) => !didPass(lastRun(resultFor(results, check))) && lastRun(resultFor(results, check)).denials,
+    );
+    const base = await runner.onBase(denied);
+    return failed(base) ? base : ((await explainDenials(environment, results.values())) ?? results);
+  }
+
+  const runner: CheckRunner = {
     checks,
     test: checks.find(({ name }) => name === 'test'),
-    onCommit: () =>
-      (onCommit ??= runChecksOnCommit(environment, { tree: 'commit', commit: change.commit, checks })),
-    onOverlay: (request) => runChecksOnCommit(environment, request),
+    onCommit: () => (onCommit ??= runUnlessDenied({ tree: 'commit', commit: change.commit, checks })),
+    onOverlay: runUnlessDenied,
     async onBase(wanted, uncached = []) {
       for (const check of wanted.filter((each) => !onBase.has(each.name) && !uncached.includes(each))) {
         const cached = await createBaseCache(environment, check).readResult(change.base);
@@ -44,9 +57,10 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
         onBase.set(check.name, resultFor(ran, check));
         await createBaseCache(environment, check).saveIfPassed(change.base, resultFor(ran, check));
       }
-      return onBase;
+      return (await explainDenials(environment, ran.values())) ?? onBase;
     },
   };
+  return runner;
 }
 
 export function resultFor(results: CheckResults, { name }: Check): CheckResult {

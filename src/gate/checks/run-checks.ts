@@ -158,7 +158,7 @@ function blockedBy(run: CheckRun, { checks }: CheckRequest): CheckResults {
   return new Map(checks.map(({ name }) => [name, result]));
 }
 
-function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): CheckRun {
+function setupRun(tree: Tree, { command, exitCode, output, denials }: SetupFailure): CheckRun {
   return {
     name: 'setup',
     command,
@@ -171,6 +171,7 @@ function setupRun(tree: Tree, { command, exitCode, output }: SetupFailure): Chec
     diagnostics: [],
     missedThreshold: false,
     faults: [],
+    denials,
   };
 }
 

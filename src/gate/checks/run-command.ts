@@ -7,7 +7,7 @@ import { relevantOutput } from '../relevant-output.ts';
 import { createOutputReader } from '../results/output.ts';
 import type { CommandLocation } from '../results/paths.ts';
 import { createCutShortWatch } from '../results/phrases.ts';
-import { notStarted, treeNames } from './outcomes.ts';
+import { didPass, notStarted, treeNames } from './outcomes.ts';
 import { watchReports } from './reports.ts';
 import type { CheckRun, GateEnvironment, Tree } from './types.ts';
 
@@ -69,6 +69,7 @@ export async function runCommand(
     ...reader.finish(),
     isCutShort: watch.isCutShort(),
     faults: [],
+    denials: result.denials,
   };
   const reported = ended === 'exited' ? await readReports?.() : undefined;
   if (reported && 'problem' in reported) {
@@ -77,5 +78,6 @@ export async function runCommand(
   } else if (reported) run.tests = reported;
   const leftBehind = `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`;
   if (leftRunning > 0) run.faults.push({ kind: 'processes', what: leftBehind });
+  if (kind !== 'service' && didPass(run)) await environment.denials.recordPass({ kind, name }, run.denials);
   return run;
 }

@@ -1,5 +1,6 @@
 // The types that describe running a check, and what came of it.
 import type { Result } from '../../model/failure.ts';
+import type { DenialJudge } from '../../model/ports/denials.ts';
 import type { Processes, ProcessResult, Scope } from '../../model/ports/processes.ts';
 import type { Repository } from '../../model/ports/repository.ts';
 import type { SetupFailure, Worktree } from '../../model/ports/worktrees.ts';
@@ -11,6 +12,7 @@ export interface GateEnvironment {
   settings: Settings;
   repository: Repository;
   processes: Processes;
+  denials: DenialJudge;
   /** Tags the processes that the gate starts, and can cancel them. */
   scope: Scope;
   /** Checks out a commit in a clean worktree that belongs to the gate. */
@@ -26,7 +28,7 @@ export interface GateEnvironment {
 export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken';
 
 /** One run of one command. */
-export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs'> {
+export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs' | 'denials'> {
   name: string;
   command: string;
   tree: Tree;

@@ -1,5 +1,6 @@
 // The `red-green` rule looks for a test that fails without the change and passes with it. It runs the commit's
 // tests on the base's code. A bug or a feature must have such a test.
+import { listTargets, uniqueDenials } from '../../model/denials.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Check } from '../../model/settings.ts';
 import type { TicketType } from '../../model/ticket.ts';
@@ -9,6 +10,7 @@ import { isDependency, isOutsideProduct } from '../change/conventions.ts';
 import { withNewTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
+import { denialsBehind } from '../checks/denials.ts';
 import { commandRuns, lastRun, passesIn } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
 import { among, findCheckFailures, findNewFailures } from '../compare.ts';
@@ -100,7 +102,12 @@ export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, c
   const runs = commandRuns(...evidence.map(({ before }) => before).filter(({ run }) => run.tree !== 'base'));
   if (fixed.length === 0) {
     const blocking = typesNeedingTest.includes(type);
-    const message = `No test fails on the base and passes now${blocking ? `, and a ${type} needs one` : ''}.`;
+    const denials = uniqueDenials(evidence.flatMap(({ before, now }) => denialsBehind(before, now)));
+    const denied =
+      denials.length > 0
+        ? ` A failure that follows the sandbox's denial of ${listTargets(denials)} does not count.`
+        : '';
+    const message = `No test fails on the base and passes now${blocking ? `, and a ${type} needs one` : ''}.${denied}`;
     const summary = 'No test fails without this change and passes with it';
     return { summary, runs, findings: [{ rule, blocking, message }], isNotShown: !blocking };
   }
@@ -119,11 +126,12 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
   const { run } = before;
   // A failed `setup` or service says nothing about the code.
   if (!before.isFailing || run.faults.length > 0 || ['setup', 'services.up'].includes(run.name)) return [];
+  const isDenied = (test?: TestCase) => denialsBehind(evidence.before, evidence.now, test).length > 0;
   const { followRename } = context;
   const fixed = findNewFailures(now, before, followRename);
   if (before.failing.length + before.errors.length === 0) {
     const isOnlyThreshold = run.missedThreshold && !run.tests.totals?.failed;
-    return now.isFailing || isOnlyThreshold
+    return now.isFailing || isOnlyThreshold || isDenied()
       ? []
       : [{ name: `"${run.name}" as a whole`, isWeak: !run.tests.totals?.failed }];
   }
@@ -142,9 +150,12 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
     (test.file === undefined && !isOnBase(test));
   return [
     ...fixed.failing
-      .filter((test) => passesNow(test) && isCausedByChange(test))
+      .filter((test) => passesNow(test) && isCausedByChange(test) && !isDenied(test))
       .map((test) => ({ name: testLabel(test), isWeak: test.isLoadFailure === true, isTest: true })),
-    ...fixed.errors.map((error) => ({ name: errorLine(error), isWeak: evidence.base !== undefined })),
+    ...(isDenied() ? [] : fixed.errors).map((error) => ({
+      name: errorLine(error),
+      isWeak: evidence.base !== undefined,
+    })),
   ];
 }
 

@@ -1,6 +1,7 @@
 // Runs a skill's own tests on a copy of it, so that what they write never reaches the skill.
 import { chmod, cp, mkdir, readdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
+import type { DeniedRun } from '../../model/denials.ts';
 import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
 import type { ProcessResult } from '../../model/ports/processes.ts';
 import { diskFailure, ifExists, isInside, removeAll } from '../../support/files.ts';
@@ -23,7 +24,10 @@ export interface ScriptRun {
   output: string;
 }
 
-interface ScriptOptions extends Pick<GateEnvironment, 'processes' | 'scope' | 'logFile' | 'onActivity'> {
+interface ScriptOptions extends Pick<
+  GateEnvironment,
+  'processes' | 'denials' | 'scope' | 'logFile' | 'onActivity'
+> {
   dir: string;
   /** The copy is made in this folder. The caller removes it. */
   scratch: string;
@@ -53,6 +57,7 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     timeout: `The script timed out after ${duration(timeoutMs)}, and was stopped.`,
   };
   const runs: ScriptRun[] = [];
+  let deniedRun: DeniedRun | undefined;
   for (const [index, file] of copy.scripts.entries()) {
     const command = `${bash === undefined ? 'sh' : 'bash'} ${shellWord(file, 'linux')}`;
     options.onActivity(`Running ${command}`);
@@ -75,8 +80,16 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     const exitCode = ended === 'exited' ? result.exitCode : undefined;
     const output = [relevantOutput(result.output), whyStopped[ended]].filter(Boolean).join('\n');
     runs.push({ file, command, exitCode, passed: exitCode === 0, durationMs, output });
+    const { denials = [] } = result;
+    if (exitCode === 0) await options.denials.recordPass({ kind: 'skill-test' }, denials);
+    else if (denials.length > 0)
+      deniedRun = {
+        kind: 'skill-test',
+        ran: { command, exitCode, output },
+        denials: [...(deniedRun?.denials ?? []), ...denials],
+      };
   }
-  return runs;
+  return (deniedRun && (await options.denials.explain(deniedRun))) ?? runs;
 }
 
 /** Copies the skill to `top`, and makes an empty temporary folder. Both arguments must be absolute. */

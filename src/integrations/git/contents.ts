@@ -101,6 +101,34 @@ export async function findTexts(
   return wanted.filter((text) => output.stdout.includes(text));
 }
 
+export async function findWords(
+  git: Git,
+  commit: string,
+  words: readonly string[],
+  except: readonly string[],
+): Promise<Result<string[]>> {
+  const id = await commitId(git, commit);
+  if (failed(id)) return id;
+  const paths = [':/', ...except.map((glob) => `:(top,exclude)${glob}`)];
+  const args = [
+    'grep',
+    '-FIhow',
+    '--no-color',
+    '--no-line-number',
+    '--no-column',
+    '-f',
+    '-',
+    id,
+    '--',
+    ...paths,
+  ];
+  const output = await git.with({ input: joinLines(words) }).run(args);
+  if (failed(output)) return output;
+  if (output.exitCode > 1) return commandFailure(args, git.options.cwd, output);
+  const found = new Set(output.stdout.split('\n'));
+  return words.filter((word) => found.has(word));
+}
+
 const maxLfsPointerBytes = 1024;
 const lfsPointer = /^version https:\/\/git-lfs\.[^]*\noid sha256:([0-9a-f]{64})\n/;
 

@@ -3,7 +3,7 @@ import { failed } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/repository.ts';
 import { branchHead, currentBranch, deleteBranch } from './branches.ts';
 import { compose } from './compose.ts';
-import { findTexts, listFiles, readFiles, streamFiles } from './contents.ts';
+import { findTexts, findWords, listFiles, readFiles, streamFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
 import { changedFiles, changedLines, conflictMarkers, diffId } from './diff.ts';
 import { catchDiskErrors } from './failures.ts';
@@ -43,6 +43,7 @@ export function createRepository(context: GitContext): Repository {
     streamFiles: (files, onBytes) => catchDiskErrors(streamFiles(context, files, onBytes)),
     listFiles: (commit) => listFiles(context, commit),
     findTexts: (commit, texts) => findTexts(git, commit, texts),
+    findWords: (commit, words, except) => findWords(git, commit, words, except),
     resolve: (ref) => resolve(git, ref),
     mergeBase: (a, b) => mergeBase(git, a, b),
     branchesContaining: (commits, names) => branchesContaining(context, commits, names),

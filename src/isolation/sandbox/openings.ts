@@ -2,7 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { hostname } from 'node:os';
 import path from 'node:path';
-import { openingLists, type Opening } from '../../model/denials.ts';
+import type { Opening } from '../../model/denials.ts';
+import { openingLists } from '../../model/escalation.ts';
 import { failure, type Result } from '../../model/failure.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import { noOpenings, type Openings, type SandboxSetting } from '../../model/sandbox.ts';

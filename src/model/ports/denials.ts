@@ -1,5 +1,6 @@
 // The port that decides which of the sandbox's denials are worth stopping for.
 import type { Denial, DeniedRun } from '../denials.ts';
+import type { Failure } from '../failure.ts';
 import type { SandboxSetting } from '../sandbox.ts';
 
 export interface DenialJudge {
@@ -8,8 +9,8 @@ export interface DenialJudge {
   /** Remembers that a run passed despite these denials. */
   recordPass(run: Pick<DeniedRun, 'kind' | 'name'>, denials: readonly Denial[] | undefined): Promise<void>;
   /**
-   * Returns the run with the denials that may explain its failure, and with the withheld variables that it
-   * evidently needs. It returns undefined if there are none. `declined` holds values of `denialKey`.
+   * If the sandbox may be why this run failed, returns a failure that names the denials and the settings that allow
+   * them. Those include the withheld variables that the run evidently needs. `declined` holds values of `denialKey`.
    */
-  review(run: DeniedRun, declined?: readonly string[]): Promise<DeniedRun | undefined>;
+  explain(run: DeniedRun, declined?: readonly string[]): Promise<Failure | undefined>;
 }

@@ -110,6 +110,8 @@ export interface Repository {
   listFiles(commit: string): Promise<Result<PathList>>;
   /** Returns those of the one-line `texts` that occur in some file of the commit. */
   findTexts(commit: string, texts: readonly string[]): Promise<Result<string[]>>;
+  /** Returns those of `words` that are a whole word in some file of the commit that matches no glob in `except`. */
+  findWords(commit: string, words: readonly string[], except: readonly string[]): Promise<Result<string[]>>;
   /** The id of the commit that `ref` names. */
   resolve(ref: string): Promise<string | undefined>;
   mergeBase(a: string, b: string): Promise<string | undefined>;

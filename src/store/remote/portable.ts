@@ -97,6 +97,7 @@ export function outgoingEntry(original: Entry, isSecurityReview: boolean): Entry
     ...state.escalation,
     why: 'The details stayed on the machine that asked.',
     ran: undefined,
+    denied: undefined,
   };
   return {
     ...entry,

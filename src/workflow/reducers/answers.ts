@@ -1,5 +1,6 @@
 // Reducers for a person's answer to an escalation.
-import { needsNote, type EscalationReason } from '../../model/escalation.ts';
+import { denialKey, describeDenials } from '../../model/denials.ts';
+import { needsNote, type EscalationReason, type StoredDenials } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
 import { countAttempts } from '../../model/run.ts';
 import type { StepState } from '../../model/state.ts';
@@ -30,6 +31,7 @@ const reasonsUnrelatedToProof: EscalationReason[] = [
 
 /** A request for a draft still stands after a question that was not about whether the change works. */
 export function keepsDraft({ isUnproven, escalation }: Context, option: string): boolean {
+  if (escalation?.denied) return isUnproven && option !== 'take-over';
   const isUnrelated =
     escalation?.card !== undefined || reasonsUnrelatedToProof.some((reason) => reason === escalation?.reason);
   return isUnproven && isUnrelated && (option === 'continue' || option === 'restore');
@@ -46,7 +48,10 @@ const reasonsThatExpectEdits: EscalationReason[] = [
 ];
 
 export function applyAnswer(context: Context, { option, note, comment }: EventOf<'answer'>): StateChange {
-  const { notes, pending, escalation, cardSeen } = context;
+  const { pending, escalation, cardSeen } = context;
+  const notes = note?.trim()
+    ? [...context.notes, clip(note.trim(), maxNoteLength)].slice(-maxNotesKept)
+    : context.notes;
   return {
     escalation: undefined,
     hold: undefined,
@@ -57,8 +62,8 @@ export function applyAnswer(context: Context, { option, note, comment }: EventOf
     cardSeen: escalation?.card ?? cardSeen,
     isUnproven: option === 'draft' || keepsDraft(context, option),
     ...(reasonsThatExpectEdits.some((reason) => reason === escalation?.reason) && { strays: 'keep' }),
-    notes: note?.trim() ? [...notes, clip(note.trim(), maxNoteLength)].slice(-maxNotesKept) : notes,
-    ...applyOption(context, option),
+    notes,
+    ...applyOption({ ...context, notes }, option),
   };
 }
 
@@ -70,11 +75,25 @@ function abandonAttempt(context: Context): StateChange {
   return { failedAttempts, droppedAttempts: countAttempts(context) - failedAttempts };
 }
 
+/** The work that was denied runs again. src/runtime/denial-answers.ts has changed tflo.json by now. */
+function applyDenialAnswer(context: Context, option: string, denied: StoredDenials): StateChange {
+  const { steps, escalation, declinedDenials = [] } = context;
+  // With the same settings, a reply that the step has stored still stands.
+  if (option !== 'continue') return { steps: redoSteps(steps, [{ id: escalation?.step ?? '' }]) };
+  const note = `${describeDenials(denied)} The sandbox will go on denying that, so do without it.`;
+  return {
+    declinedDenials: [...declinedDenials, ...denied.denials.map(denialKey)],
+    notes: [...context.notes, clip(note, maxNoteLength)].slice(-maxNotesKept),
+  };
+}
+
 function applyOption(context: Context, option: string): StateChange {
   const { work, steps, escalation } = context;
   const askingStep = { id: escalation?.step ?? '' };
   if (escalation?.reason === 'unexplained' && option !== 'take-over')
     return { strays: option === 'retry' ? 'set-aside' : 'keep' };
+  if (escalation?.denied && option !== 'take-over')
+    return applyDenialAnswer(context, option, escalation.denied);
   if (escalation?.reason === 'trust-changed')
     return { gitChanges: option === 'restore' ? 'restore' : 'accept' };
   switch (option) {

@@ -67,6 +67,7 @@ export async function testSkill(context: EffectContext): Promise<Result<StepResu
         dir: found.dir,
         scratch: state.work.scratch?.dir ?? artifacts.pathOf('scratch'),
         processes: services.processes,
+        denials: services.denials,
         scope,
         timeoutMs: minutesToMs(services.settings.limits.checkMinutes),
         logFile: (name) => artifacts.pathOf(`logs/${name}.log`),
