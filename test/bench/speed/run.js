@@ -11,7 +11,7 @@ import { measureFlood, measureTickets } from './tickets.js';
 
 const parts = {
   small: () => measureTickets(200, {}),
-  large: () => measureTickets(50_000, { start: 0.6, whole: 1.5 }),
+  large: () => measureTickets(50_000, { start: 0.6, whole: 1.5, sandboxed: 1.3 }),
   flood: measureFlood,
   status: measureStatus,
   'dry-run': measureDryRun,

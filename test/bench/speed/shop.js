@@ -31,8 +31,9 @@ export function makeShop(fileCount) {
   const agentFolder = scratchFolder('agent');
   const env = bareEnvironment();
   const yes = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, 'yes'));
-  symlinkSync(yes.find(existsSync), path.join(agentFolder, 'yes'));
-  env.PATH += path.delimiter + agentFolder;
+  const bin = scratchFolder('bin');
+  symlinkSync(yes.find(existsSync), path.join(bin, 'yes'));
+  env.PATH += path.delimiter + bin;
   const own = Object.entries({
     'add.sh': 'echo $(($1 - $2))\n',
     'check.sh': 'for test in test/*.test.sh; do . "./$test" || exit 1; done\n',
@@ -41,6 +42,7 @@ export function makeShop(fileCount) {
     'tflo.json': JSON.stringify({
       agent: { kind: 'command', command: ['sh', path.join(import.meta.dirname, 'agent.sh'), agentFolder] },
       checks: { test: 'sh check.sh' },
+      sandbox: { agent: { write: [agentFolder] } },
     }),
   });
   git(top, 'init', '-q', '--bare', '-b', 'main', bare);

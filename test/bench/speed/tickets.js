@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
+import { git, sandboxEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { openPeer } from './peer.js';
 import { makeShop } from './shop.js';
 import { inTurns, median, medianOf, settle, timeNode } from './timing.js';
@@ -26,6 +26,15 @@ function runColdTicket(shop) {
   return runTicket(shop);
 }
 
+/** The other measures have the sandbox off, as their rivals have none. */
+function runSandboxedTicket(shop) {
+  const before = { ...shop.env };
+  Object.assign(shop.env, sandboxEnvironment());
+  const run = runTicket(shop);
+  Object.assign(shop.env, before);
+  return run;
+}
+
 function bareGitMs({ dir }) {
   const folder = scratchFolder('bare');
   const branch = path.basename(folder);
@@ -45,8 +54,9 @@ function bareGitMs({ dir }) {
 export async function measureTickets(fileCount, limits) {
   const shop = makeShop(fileCount);
   const { cold } = await inTurns(3, { cold: () => runColdTicket(shop) });
-  const { warm, peer, bare } = await inTurns(rounds, {
+  const { warm, sandboxed, peer, bare } = await inTurns(rounds, {
     warm: () => runTicket(shop),
+    sandboxed: () => runSandboxedTicket(shop),
     peer: openPeer(shop),
     bare: () => bareGitMs(shop),
   });
@@ -67,6 +77,21 @@ export async function measureTickets(fileCount, limits) {
   return [
     ...rowsFor('warm', warm, limits),
     ...rowsFor('cold', cold, {}),
+    {
+      measure: `Whole ticket in the sandbox, ${size}, warm`,
+      value: medianOf(sandboxed, 'ms'),
+      rival: 'without it',
+      rivalValue: medianOf(warm, 'ms'),
+      unit: 'ms',
+      limit: limits.sandboxed,
+    },
+    {
+      measure: `Start in the sandbox, ${size}, warm`,
+      value: medianOf(sandboxed, 'startMs'),
+      rival: 'the peer',
+      rivalValue: medianOf(peer, 'startMs'),
+      unit: 'ms',
+    },
     memoryRow(`Memory, ${size}`, warm, shop, 2.5),
   ];
 }
