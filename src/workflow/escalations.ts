@@ -48,7 +48,7 @@ export function escalationFor(context: Context, event: EscalatingEvent): Escalat
 
 function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation {
   const labels: Record<string, string> = {
-    expose: `Hand over ${listTargets(variableDenials(denied.denials))} and go on, although that exposes a credential`,
+    expose: `Open ${listTargets(variableDenials(denied.denials))} with the rest, although that exposes a credential`,
     ...(denied.denials.some(({ isCredential }) => isCredential) && {
       allow: 'Allow all but the credentials in tflo.json, and go on',
     }),

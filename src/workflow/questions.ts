@@ -247,7 +247,7 @@ export const templates: Record<EscalationReason, Template> = {
       'allow',
       ['continue', 'Go on without it, and let the failure count'],
       'expose',
-      ['retry', 'I changed tflo.json or the code myself. Run it again.'],
+      ['retry', 'I changed tflo.json myself. Run it again.'],
       'take-over',
       'abort',
     ],

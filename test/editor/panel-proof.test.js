@@ -35,6 +35,11 @@ describe("the panel's proof", () => {
     );
   });
 
+  it('says if the sandbox was off', () => {
+    assert.match(shown({ isUnsandboxed: true }).about, /The sandbox was off/);
+    assert.doesNotMatch(shown({}).about, /sandbox/);
+  });
+
   it('names accepted exceptions in its verdict', () => {
     const exceptions = ['accepted', 'refused'].map((status, index) => ({
       ...{ number: index + 1, rule: 'tests-kept', reason: 'Obsolete.', by: 'developer', status },

@@ -1,9 +1,11 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { denialJudgeFor } from '../../src/api/wiring/denials.ts';
 import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { proofOfHookRefusal, withoutReview } from '../../src/gate/gate.ts';
 import { skillNameFault } from '../../src/gate/skill/name.ts';
+import { deniedFailure } from '../../src/model/denials.ts';
 import { runSkillScripts } from '../../src/gate/skill/scripts.ts';
 import { structureFaults } from '../../src/gate/skill/structure.ts';
 import { assertFails, newScope, ok, read } from '../helpers/git-fixture.js';
@@ -109,6 +111,7 @@ describe("a skill's scripts", () => {
       dir,
       scratch: path.join(scratchFolder(), 'not', 'yet'),
       processes: createProcesses({ env: bareEnvironment(env), recordsDir: scratchFolder('records') }),
+      denials: denialJudgeFor({}, undefined, { isSandboxed: false }),
       scope: newScope(),
       timeoutMs: 60_000,
       logFile: (name) => path.join(logs, name),
@@ -116,6 +119,22 @@ describe("a skill's scripts", () => {
       ...more,
     });
   }
+
+  it('end with what the failing ones were denied, if that may be why they failed', async () => {
+    const dir = skillOf({
+      'a.test.sh': 'echo a.test; exit 1',
+      'b.test.sh': 'echo b.test',
+      'c.test.sh': 'echo c.test; exit 1',
+    });
+    const real = createProcesses({ env: bareEnvironment(), recordsDir: scratchFolder('records') });
+    async function runUntrusted(spec) {
+      const result = await real.runUntrusted(spec);
+      return { ...result, denials: [{ setting: 'hosts', target: result.output.trim() }] };
+    }
+    const denials = { recordPass() {}, explain: deniedFailure };
+    const { cause } = await run(dir, { processes: { ...real, runUntrusted }, denials });
+    assert.match(cause, /^The skill's tests tried to reach a.test and c.test\./);
+  });
 
   it('all run, at the top of a fresh copy, whatever they are called', async () => {
     const dir = skillOf({

@@ -1,6 +1,7 @@
 // The whole gate on one commit, with real git, worktrees and processes.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
+import { denialJudgeFor } from '../../src/api/wiring/denials.ts';
 import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { runRules } from '../../src/gate/gate.ts';
 import { gateEnvironmentFor } from '../../src/effects/gate/environment.ts';
@@ -23,6 +24,7 @@ export async function proofOf(files, edits, { settings = {}, subfolder, prepare,
     repository,
     worktrees,
     processes: createProcesses({ env: opened.env, recordsDir: scratchFolder('records') }),
+    denials: denialJudgeFor({ settings: { sandbox: false } }, repository, { isSandboxed: false }),
     layout: layoutOf(folder),
   };
   const logFile = (name) => path.join(folder, `${name}.log`);

@@ -7,6 +7,7 @@ import { parse } from 'jsonc-parser';
 import { failure } from '../../src/model/failure.ts';
 import { withAgentInProcess } from '../doubles/agent-in-process.js';
 import { cloneOf } from '../helpers/clones.js';
+import { makeConductorProject } from '../helpers/conductor-project.js';
 import { writeScript } from '../helpers/git-fixture.js';
 import { runInProcess } from '../helpers/in-process.js';
 import { closeProjects, makeShortProject, sample, sumTests, wrongFix } from '../helpers/project.js';
@@ -87,7 +88,12 @@ describe('a run that fails after a denial', () => {
 
   it('counts the failure after `continue`, tells the agent, and does not ask again', async () => {
     const write = { ...fix, 'test.js': sumTests([2, 0, 2], [2, 3, 5]) + testNeeding('hosts api.shop.test') };
-    const project = await makeShortProject({ script: [{ role: 'developer', attempt: 1, write }] });
+    const project = await makeShortProject({
+      script: [
+        { role: 'developer', attempt: 1, write },
+        { role: 'developer', write: { 'test.js': sumTests([2, 0, 2], [2, 3, 5]) } },
+      ],
+    });
     assert.equal((await expect(project, 3, 'start')).ticket.escalation.reason, 'denied');
     assert.equal(attemptsOf(project), 0);
     await expect(project, 0, 'answer continue');
@@ -128,7 +134,7 @@ describe('a run that fails after a denial', () => {
       OTHER_TOKEN: 'made-up-9876543210',
     };
     const project = await makeShortProject({
-      script: [{ call: 1, print: 'denied: env ACME_API_KEY', exit: 1 }],
+      script: [{ role: 'developer', call: 1, print: 'denied: env ACME_API_KEY', exit: 1 }],
     });
     const { ticket } = await expect(project, 3, 'start', { env });
     assert.deepEqual(optionsOf(ticket), ['continue', 'expose', 'retry', 'take-over', 'abort']);
@@ -176,6 +182,27 @@ describe('a run that fails after a denial', () => {
       assert.match(cause, /tried to reach localhost:5432.*nothing about the change/);
       assert.match(advice, /5432 in "sandbox.ports"/);
     }
+  });
+
+  it('holds a pull request whose trial merge was denied something, and does not blame it', async () => {
+    const project = await makeConductorProject({
+      conductor: { merge: true },
+      issues: [{ title: 'A name', labels: ['To-Do'] }],
+      script: [{ role: 'developer', write: { 'names/1.txt': 'second\n' } }],
+    });
+    await project.expect(0, 'start');
+    await project.settle();
+    project.push('main', { 'test.js': "throw new Error('denied: ports 5432');\n" });
+    project.approve(2);
+    const problem = failure('settings', 'It cannot start.', 'Mend it.');
+    await project.sync();
+    assert.match((await expect(project, 1, 'sync', { problem })).stdout, /It cannot start/);
+    for (let pass = 0; pass < 3; pass++) await expect(project, 0, 'sync');
+    assert.match(project.said(2), /change is not at fault.*localhost:5432.*sandbox.ports/);
+    assert.deepEqual(
+      [project.github.pull(2).merged, project.labelsOf(2).includes('needs-human')],
+      [false, true],
+    );
   });
 
   it('does not count a new test that fails on the base only after a denial', async () => {

@@ -39,6 +39,8 @@ export function announceTickets(workspace: Workspace, runningTickets: RunningTic
   });
 }
 
+const maxQuickQuestionLength = 300;
+
 function questionNotice({ ticket, target }: WorkspaceTicket): Announcement | undefined {
   const { escalation } = ticket;
   const key = questionKey(ticket);
@@ -52,7 +54,8 @@ function questionNotice({ ticket, target }: WorkspaceTicket): Announcement | und
   if (fileToRead)
     buttons['Read and Edit'] = () =>
       showDetails().then(() => runCommand('openArtifact', target, { name: fileToRead }));
-  if (option)
+  // A notification cuts a long list of denials short, and nobody should allow what they have not seen.
+  if (option && (!escalation.denied || escalation.question.length < maxQuickQuestionLength))
     buttons[reason === 'unclear' ? 'Explain' : toTitleCase(option.id)] = () =>
       runCommand('answer', target, { option: option.id, question: key });
   const text = `${formatId(ticket.id)} needs ${inEditorWords(describeNeed(escalation, option?.label))}`;

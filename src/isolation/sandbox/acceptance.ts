@@ -52,6 +52,6 @@ export function unacceptedFailure(openings: readonly ExposingOpening[]): Failure
   return failure(
     'settings',
     `tflo.json opens the sandbox in a way that you have not accepted on this machine: ${openings.map(({ description }) => description).join(' ')}`,
-    'If agents and the code that they write may have that, run `tflo trust --accept`. Otherwise remove it from tflo.json.',
+    'Run `tflo trust` to see all that waits for you, and `tflo trust --accept` if agents and their code may have it. Otherwise remove it from tflo.json.',
   );
 }
