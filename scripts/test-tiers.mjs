@@ -17,7 +17,7 @@ export const tiers = {
   // The remaining scenarios. They stay on disk, because one of them moves files from /dev/shm to there.
   slow: { needs: ['githubApi', 'build'], isBare: true },
   // The real sandbox. On Linux it needs bubblewrap.
-  sandbox: { needs: ['githubApi', 'build'] },
+  sandbox: { needs: ['githubApi', 'jsTools', 'build'] },
   // The extension in a real editor. One editor keeps two cores busy.
   editor: { needs: ['githubApi', 'agents', 'package', 'editor'], jobs: 1 },
   // The real agent programs, against a scripted model.

@@ -13,6 +13,7 @@ import { installToolchains } from './toolchains.mjs';
 const preparations = {
   githubApi: () => installIfNeeded(path.join(root, 'test/github-api')),
   agents: () => installIfNeeded(path.join(root, 'test/agents')),
+  jsTools: () => installIfNeeded(path.join(root, 'test/toolchains')),
   toolchains: installToolchains,
   package() {
     npm('run package');

@@ -48,7 +48,9 @@ export function commitFailure(
   if (/identity unknown|Please tell me who you are|empty ident name/.test(output.stderr)) return noIdentity();
   const genericFailure = commandFailure(args, root, output);
   const signingError = /failed to write commit object|failed to sign|user\.signingkey|gpg\.format/i;
-  if (!signingError.test(output.stderr) || genericFailure.kind === 'disk') return genericFailure;
+  // tflo uses `commit-tree` here only to sign, and it prints nothing but the signing program's own words.
+  const isSigning = args[0] === 'commit-tree' || signingError.test(output.stderr);
+  if (!isSigning || genericFailure.kind === 'disk') return genericFailure;
   const fix = 'Unlock your signing key (`ssh-add`, or sign something once with gpg), then run `tflo resume`.';
   return failure('refused', `Git could not sign the commit:\n${gitErrorText(output)}`, fix);
 }

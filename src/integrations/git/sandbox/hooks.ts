@@ -1,6 +1,6 @@
 // Decides which hooks git finds in the sandbox: the user's own, read-only, and those that `setup` installed in its
 // private git folder, which tflo keeps for that worktree alone.
-import { readlink, realpath, stat } from 'node:fs/promises';
+import { lstat, readFile, readlink, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type { UntrustedKind } from '../../../model/ports/processes.ts';
 import type { Mount } from '../../../model/sandbox.ts';
@@ -35,8 +35,15 @@ export async function hooksFor(worktree: PoolWorktree, config: readonly ConfigEn
   const usersPath = pathSetting(config, 'core.hookspath', context.options.env);
   const folder = usersPath ?? path.join(context.commonDir, 'hooks');
   for (const name of usersPath === undefined ? await listHooks(folder) : [])
-    entries[`hooks/${name}`] = { target: path.join(folder, name) };
+    entries[`hooks/${name}`] = await copyOrLink(path.join(folder, name));
   return { hooksPath: installed?.path ?? usersPath, entries, mounts: await showHooks(context, folder) };
+}
+
+/** A script is copied, because lefthook rewrites its own whenever it finds that it is in a new repository. */
+async function copyOrLink(file: string): Promise<HookEntry> {
+  const stats = await lstat(file);
+  const isScript = stats.isFile() && (stats.mode & 0o111) !== 0 && stats.size < megabyte;
+  return isScript ? { content: await readFile(file), isProgram: true } : { target: file };
 }
 
 async function listHooks(folder: string): Promise<string[]> {

@@ -12,7 +12,7 @@ import { tryLock, type Lock } from '../../../support/lock.ts';
 import { unlockBranch } from '../branches.ts';
 import { catchDiskErrors } from '../failures.ts';
 import { moveToSaved, parentsOf, readJsonFile, remove } from '../paths.ts';
-import { readPoolRecord } from '../pool/leases.ts';
+import { readPoolRecord, type Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
 import { signCommits } from '../worktree/sign.ts';
 import { keepInstalledHooks } from './hooks.ts';
@@ -96,9 +96,10 @@ async function finish(
 ): Promise<Result> {
   const { context } = worktree;
   faultPoint('git.private-used');
+  const { lease } = await readPoolRecord(context, worktree.name);
   let outcome: Result<boolean>;
   try {
-    outcome = await catchDiskErrors(takeOverAll(worktree, folder, record));
+    outcome = await catchDiskErrors(takeOverAll(worktree, lease, folder, record));
     faultPoint('git.private-taken');
     if (failed(outcome)) {
       const saved = await moveToSaved(context, path.join(folder, 'git'), 'private.git');
@@ -111,7 +112,7 @@ async function finish(
     await lock.release();
   }
   // If the key is locked, the ticket's next commit tries again and reports that.
-  if (record.kind === 'agent') void (await signCommits(worktree));
+  if (record.kind === 'agent' && lease) void (await signCommits(worktree, lease.commit));
   // An agent's files are committed later in any case, but a commit that ran hooks must have arrived.
   if (record.kind !== 'git-hook' || outcome === true) return undefined;
   return outcome || unreadable('The worktree’s head moved while a hook ran.');
@@ -120,11 +121,11 @@ async function finish(
 /** Returns false if the worktree's head had to stay where it was. */
 async function takeOverAll(
   worktree: PoolWorktree,
+  lease: Lease | undefined,
   folder: string,
   record: FolderRecord,
 ): Promise<Result<boolean>> {
   const { kind, processTag, repositories } = record;
-  const { lease } = await readPoolRecord(worktree.context, worktree.name);
   let isTaken = true;
   for (const { module, stamps, ...start } of repositories) {
     const source = { worktree, real: realRepository(worktree, module), folder, processTag };

@@ -71,7 +71,7 @@ export async function commit(
   const isNeeded = hasChanges || (await exists(path.join(worktree.gitDir, 'MERGE_HEAD')));
   const outcome = isNeeded ? await commitStaged(pending, rescue) : undefined;
   if (outcome) return outcome;
-  const signFailure = rescue ? undefined : await signCommits(scoped);
+  const signFailure = rescue ? undefined : await signCommits(scoped, lease.commit);
   if (signFailure) return signFailure;
   const head = await git.read(['rev-parse', 'HEAD']);
   if (failed(head)) return head;

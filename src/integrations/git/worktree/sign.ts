@@ -23,19 +23,23 @@ export function forgetUnsigned(worktree: PoolWorktree): Promise<void> {
 }
 
 /** If git is set to sign, this replaces the recorded commits and those after them. Pushed commits stay as they are. */
-export async function signCommits(worktree: PoolWorktree): Promise<Result> {
+export async function signCommits(worktree: PoolWorktree, startCommit: string): Promise<Result> {
   const { git } = worktree;
   const unsigned = (await readIfExists(unsignedFile(worktree)))?.match(/\w+/g);
   if (!unsigned) return undefined;
   const isSigning = (await git.find(['config', '--type=bool', 'commit.gpgSign'])) === 'true';
-  const problem = isSigning ? await replaceWithSigned(git, new Set(unsigned)) : undefined;
+  const problem = isSigning ? await replaceWithSigned(git, new Set(unsigned), startCommit) : undefined;
   if (!problem) await forgetUnsigned(worktree);
   return problem;
 }
 
-async function replaceWithSigned(git: Git, unsigned: ReadonlySet<string>): Promise<Result> {
+async function replaceWithSigned(
+  git: Git,
+  unsigned: ReadonlySet<string>,
+  startCommit: string,
+): Promise<Result> {
   const order = ['--topo-order', '--reverse', '--parents'];
-  const listed = await git.read(['rev-list', ...order, 'HEAD', '--not', '--remotes', '--']);
+  const listed = await git.read(['rev-list', ...order, 'HEAD', '--not', startCommit, '--remotes', '--']);
   if (failed(listed)) return listed;
   const signed = new Map<string, string>();
   let head = '';
