@@ -2,11 +2,20 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { branch, closeProjects, makeShortProject } from '../../helpers/project.js';
-import { git } from '../../helpers/scratch.js';
-import { toolchainEnvironment } from '../../helpers/toolchains.js';
+import { git, scratchFolder } from '../../helpers/scratch.js';
+
+function folderWith(...programs) {
+  const folder = scratchFolder('bin');
+  for (const name of programs) {
+    const found = process.env.PATH.split(path.delimiter).find((dir) => existsSync(path.join(dir, name)));
+    assert.ok(found, `This test needs ${name}. Install it.`);
+    symlinkSync(path.join(found, name), path.join(folder, name));
+  }
+  return folder;
+}
 
 describe('git’s filters in the sandbox', () => {
   afterEach(closeProjects);
@@ -18,7 +27,7 @@ describe('git’s filters in the sandbox', () => {
       script: [{ role: 'developer', run }],
       settings: { checks: { test: 'node test.js && touch old.data && git diff --exit-code old.data' } },
     });
-    project.env.PATH = toolchainEnvironment().PATH;
+    project.env.PATH += `${path.delimiter}${folderWith('git-lfs', 'git-crypt')}`;
     const sh = (text) =>
       execFileSync('sh', ['-ec', text], {
         cwd: project.dir,
@@ -47,6 +56,6 @@ describe('git’s filters in the sandbox', () => {
     const attributes = "echo '*.data filter=git-crypt diff=git-crypt' > .gitattributes";
     const { project, sh } = await withFilter(`git-crypt init; ${attributes}`, twoVersions);
     assert.match(git(project.bare, 'show', `${branch}~:old.data`), /^\0GITCRYPT/);
-    assert.equal(sh(`git show --textconv ${branch}~:old.data`), 'version1\n');
+    assert.equal(sh(`git cat-file --filters ${branch}~:old.data`), 'version1\n');
   });
 });
