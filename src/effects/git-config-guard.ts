@@ -1,5 +1,6 @@
 // Applies the guard on git's hooks and config (src/isolation/git-config-guard.ts) to a ticket's effects, and to
-// checks that run without a ticket. A "watch" is a saved copy of the hooks and config to compare with.
+// checks that run without a ticket. A "watch" is a saved copy of the hooks and config to compare with. No watch begins
+// while the sandbox confines untrusted code, but one from an earlier run still counts.
 import * as z from 'zod';
 import type { GateEnvironment } from '../gate/checks/types.ts';
 import { describeChanges } from '../isolation/git-config-guard.ts';
@@ -25,6 +26,9 @@ export async function watchGitConfig(
   const { services, state, effectId } = context;
   const watch = { holder: state.work.marker, key: effectId };
   const baseline = checkpointsFor(context).baseline(`${name}.trusted`, digestsSchema);
+  // A baseline is left from an interrupted run that was not confined, and must still be compared.
+  if ((await services.processes.isConfined()) && !(await baseline.read()))
+    return () => Promise.resolve(undefined);
   const digests = await worktree.guardGitConfig(watch);
   const before = failed(digests) ? digests : await baseline.readOrMeasure(() => Promise.resolve(digests));
   if (failed(before)) return before;
@@ -84,7 +88,7 @@ export async function blockOnGitConfigChanges({ worktrees }: Services, except?: 
  * `checkpoints`, a run after a crash continues the earlier run's watch.
  */
 export function guardGateEnvironment(
-  { worktrees }: Services,
+  { worktrees, processes }: Services,
   environment: GateEnvironment,
   base: string,
   checkpoints?: CheckpointStore,
@@ -93,7 +97,7 @@ export function guardGateEnvironment(
   const baseline = checkpoints?.baseline('trusted', digestsSchema);
   let before: GitConfigDigests | undefined;
   const checkOut: GateEnvironment['checkOut'] = async (commit) => {
-    if (!before) {
+    if (!before && !(await processes.isConfined())) {
       // The watch begins after the base's own `setup`, which may install hooks, as husky does in every new clone.
       const baseCheckout = await environment.checkOut(base);
       if (failed(baseCheckout)) return baseCheckout;

@@ -41,6 +41,7 @@ export function isolateProcesses(
     once(async () => (await import('./sandbox/sandbox.ts')).createSandbox(runner, userEnv, options));
   return {
     isSandboxed: sandbox !== undefined,
+    isConfined: async () => sandbox !== undefined && (await sandbox()).isConfined(),
     checkSandbox: async () =>
       sandbox
         ? (await sandbox()).check()

@@ -1,9 +1,9 @@
 // Functions on paths: where links lead, which paths are safe, and where tflo keeps its per-user data.
-import { realpath } from 'node:fs/promises';
+import { mkdir, realpath, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../model/ports/processes.ts';
-import { ifExists, isInside } from './files.ts';
+import { ifExists, isInside, RefusedFile } from './files.ts';
 
 /** `realpath` for a path whose end may not exist yet. */
 export async function followLinks(file: string): Promise<string> {
@@ -17,6 +17,28 @@ export async function followLinks(file: string): Promise<string> {
 /** Whether `file` is still below `root` once the symbolic links in both are followed. */
 export async function staysInside(root: string, file: string): Promise<boolean> {
   return isInside(await followLinks(root), await followLinks(file));
+}
+
+/** Whether no part of `file` below `root` is a symbolic link to something that exists. */
+export async function hasNoLinks(root: string, file: string): Promise<boolean> {
+  return (await followLinks(file)) === path.join(await followLinks(root), path.relative(root, file));
+}
+
+/** Throws if a symbolic link takes `file` out of a worktree. Call this before reading or writing what a ticket made. */
+export async function refuseLinkOut(worktree: string, file: string): Promise<void> {
+  if (await staysInside(worktree, file)) return;
+  throw new RefusedFile(
+    `${file} leads out of the worktree through a symbolic link, which tflo does not follow`,
+    'Remove the link or put a real folder in its place, then try again.',
+  );
+}
+
+/** Writes a file in a worktree. A link or a pipe of that name is replaced, and never written to. */
+export async function writeInside(worktree: string, file: string, text: string): Promise<void> {
+  await refuseLinkOut(worktree, path.dirname(file));
+  await mkdir(path.dirname(file), { recursive: true });
+  await rm(file, { force: true });
+  await writeFile(file, text, { flag: 'wx' });
 }
 
 /** Whether this could be a file's path from a repository's root, on any platform. Links are not followed. */

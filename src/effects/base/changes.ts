@@ -107,6 +107,13 @@ export async function checkTrunk(
   return dropped.length > 0 ? blocked('base-rewritten', detail) : undefined;
 }
 
+/** A confined agent has no login with which to push. The base is checked again before the ticket's own push. */
+export async function checkStepPushedNothing(context: EffectContext, holder?: string): Promise<Obstacle> {
+  return (await context.services.processes.isConfined())
+    ? undefined
+    : checkNoCommitReachedBase(context, holder);
+}
+
 /** Escalates if a commit made in a worktree is on the base or a default branch. `holder` is the id it is held under. */
 export async function checkNoCommitReachedBase(
   { services: { repository, worktrees }, state: { work } }: EffectContext,

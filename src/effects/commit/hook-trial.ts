@@ -1,10 +1,10 @@
 // When a commit hook refuses the change, this tries a harmless commit on the base. A hook that refuses that
 // too would refuse every attempt, whatever the agent wrote.
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { relevantOutput } from '../../gate/relevant-output.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { exists } from '../../support/files.ts';
+import { writeInside } from '../../support/paths.ts';
 import { clipMiddle } from '../../support/text.ts';
 import { blocked, type EffectContext, type Obstacle } from '../context.ts';
 import { titleFor } from '../pull-request/titles.ts';
@@ -63,7 +63,7 @@ async function tryCommitOnBase(context: EffectContext): Promise<Result<string | 
     const acquired = await acquireWorktree(context, request, 'hook');
     if (failed(acquired)) return acquired;
     const { worktree } = acquired;
-    await writeFile(path.join(worktree.dir, 'tflo-trial.txt'), 'A trial commit by tflo.\n');
+    await writeInside(worktree.root, path.join(worktree.dir, 'tflo-trial.txt'), 'A trial commit by tflo.\n');
     const message = titleFor(services.settings.titles.commit, state.work);
     const result = await worktree.commit(message, { scope });
     if (failed(result)) return result;

@@ -1,11 +1,12 @@
 // For tickets that deliver a document: writes it into the worktree, or finds the one that an agent wrote.
-import { mkdir, realpath, stat, writeFile } from 'node:fs/promises';
+import { mkdir, realpath, stat } from 'node:fs/promises';
 import path from 'node:path';
 import type * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
 import type { RunSpec } from '../../model/state.ts';
 import type { documentAnswer } from '../../playbooks/roles/documents.ts';
 import { exists, ifExists, isInside, move, readIfExists } from '../../support/files.ts';
+import { refuseLinkOut, writeInside } from '../../support/paths.ts';
 import { oneLine } from '../../support/text.ts';
 import type { EffectContext } from '../context.ts';
 import type { StepResult } from '../stored-artifacts.ts';
@@ -28,9 +29,8 @@ export async function deliverDocument(context: EffectContext, text: string): Pro
   if (failed(branch)) return branch;
   if (typeof branch === 'string')
     context.notify(`${document} is being rewritten. The edits so far are on the branch ${branch}.`);
-  await mkdir(path.dirname(file), { recursive: true });
   const titled = text.replace(/^# .*/, (heading) => `${heading}: ${oneLine(work.title)}`);
-  await writeFile(file, titled);
+  await writeInside(worktree.root, file, titled);
   return { summary: `Wrote ${document}`, facts: { document } };
 }
 
@@ -85,7 +85,9 @@ export const designerHooks: typeof writerHooks = {
     const document =
       found.name.startsWith('docs/') || textOnBase !== undefined ? found.name : documentPath(state.work);
     if (document !== found.name) {
-      await mkdir(path.dirname(path.join(worktree.dir, document)), { recursive: true });
+      const folder = path.dirname(path.join(worktree.dir, document));
+      await refuseLinkOut(worktree.root, folder);
+      await mkdir(folder, { recursive: true });
       await move(path.join(worktree.dir, found.name), path.join(worktree.dir, document));
     }
     return { answer: { ...answer, path: document }, artifact: found.text, facts: { document } };

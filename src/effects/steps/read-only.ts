@@ -33,6 +33,9 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
     const acquired = await acquireMainWorktree(context);
     if (failed(acquired)) return acquired;
     const { worktree, snapshot } = acquired;
+    // The step cannot write, so any change is a person's, which the next effect looks for.
+    if ((await context.services.processes.isConfined()) && !(await baseline.read()))
+      return (await resolveReadOnlyChanges(context, worktree)) ?? { worktree };
     const before = await baseline.readOrMeasure(
       async () => (await resolveReadOnlyChanges(context, worktree)) ?? snapshot ?? worktree.snapshot(),
     );

@@ -3,6 +3,7 @@ import { readdir, readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import picomatch from 'picomatch';
 import { ifExists, isInside } from '../../support/files.ts';
+import { staysInside } from '../../support/paths.ts';
 import { decodeText } from '../../support/text-file.ts';
 import type { TestResults } from '../results/cases.ts';
 import type { CommandLocation } from '../results/paths.ts';
@@ -21,6 +22,9 @@ export async function watchReports(
     if (after.size === 0) return { problem: `wrote no report at ${glob}` };
     if (written.length === 0)
       return { problem: `did not write its report: what is at ${glob} is stale, from before the run` };
+    for (const file of written)
+      if (!(await staysInside(location.root, file)))
+        return { problem: `left a symbolic link at ${glob} that leads out of the worktree` };
     const sizes = await Promise.all(written.map(async (file) => (await stat(file)).size));
     if (sizes.reduce((sum, size) => sum + size, 0) > maxReportBytes)
       return { problem: `wrote over 200 MB of reports at ${glob}` };

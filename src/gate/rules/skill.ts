@@ -4,6 +4,7 @@ import path from 'node:path';
 import { failed } from '../../model/failure.ts';
 import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Finding } from '../../model/proof.ts';
+import { refuseLinkOut } from '../../support/paths.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { treeNames } from '../checks/outcomes.ts';
@@ -45,6 +46,7 @@ export const skill: Rule = {
     const checkedOut = await environment.checkOut(change.commit);
     if (failed(checkedOut)) return checkedOut;
     const dir = path.join(checkedOut.worktree.root, folder);
+    await refuseLinkOut(checkedOut.worktree.root, path.dirname(dir));
     const faults = await structureFaults(dir);
     if (faults.length > 0) return judgeStructure(faults, folder);
     const timeoutMs = minutesToMs(environment.settings.limits.checkMinutes);

@@ -34,8 +34,12 @@ export interface Git {
 }
 
 export function createGit(options: RunOptions): Git {
+  async function run(args: Args): Promise<Result<GitOutput>> {
+    const prepared = options.prepare ? await options.prepare(git.with({ prepare: undefined }), args) : git;
+    return failed(prepared) ? prepared : runGit(args, prepared.options);
+  }
   async function readAs<T>(args: Args, parse: (output: string) => T): Promise<Result<T>> {
-    const output = await runGit(args, options);
+    const output = await run(args);
     if (failed(output)) return output;
     return output.exitCode === 0 ? parse(output.stdout) : commandFailure(args, options.cwd, output);
   }
@@ -48,7 +52,7 @@ export function createGit(options: RunOptions): Git {
         env: { ...options.env, ...overrides.env },
         config: [...(options.config ?? []), ...(overrides.config ?? [])],
       }),
-    run: (args) => runGit(args, options),
+    run,
     read: (args) => readAs(args, (output) => output.replace(/\n$/, '')),
     async find(args) {
       const output = await git.read(args);
@@ -92,6 +96,8 @@ interface RunOptions {
   keepsHooksPath?: boolean;
   /** Set this if ssh, gpg or a credential cache may leave a child that keeps git's output open. */
   mayLeaveChildren?: boolean;
+  /** Called before each command. It returns the git that is to run it. */
+  prepare?: (git: Git, args: Args) => Promise<Result<Git>>;
 }
 
 export interface GitOutput {

@@ -16,6 +16,7 @@ import { fingerprintOf } from '../../support/credentials/fingerprints.ts';
 import { registerBrowserKey } from '../../support/credentials/scan.ts';
 import { diskFailure, listFolder, readIfExists, writeAtomically } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
+import { staysInside } from '../../support/paths.ts';
 import { isOwnToken, registerFingerprint, registerOtherSecret, setPublished } from '../../support/secrets.ts';
 import { decodeText } from '../../support/text-file.ts';
 import { oneLine } from '../../support/text.ts';
@@ -116,6 +117,9 @@ async function currentSecrets(context: GitContext, copied: readonly string[]): P
     folders.push({ root: worktree.root, files: (await readExtras(worktree)).copied });
   for (const { root, files } of folders) {
     for (const file of files.filter(isProjectFile)) {
+      // A step may have replaced its copy with a link.
+      if (root !== context.root && !(await staysInside(root, path.join(root, file)).catch(() => false)))
+        continue;
       add(current, await readSecrets(path.join(root, file), 'small'), ` in ${file}`);
     }
   }

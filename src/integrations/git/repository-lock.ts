@@ -12,10 +12,13 @@ import { remove } from './paths.ts';
 /** Longer than the longest fetch that may be ahead in the queue. */
 const maxWaitMs = 15 * 60_000;
 
-/** `work` is for agents and `gate` for checks. `plain` is for roles that only read, and never gets `copy` files. */
-export const pools = ['work', 'gate', 'plain'] as const;
+/**
+ * `work` is for agents and `gate` for checks. `plain` is for roles that only read, and never gets `copy` files. `base`
+ * is for the services, and only ever holds commits of the base branch.
+ */
+export const pools = ['work', 'gate', 'plain', 'base'] as const;
 export type Pool = (typeof pools)[number];
-export const worktreeName = /^tflo-(work|gate|plain)-[0-9a-f]{8}$/;
+export const worktreeName = /^tflo-(work|gate|plain|base)-[0-9a-f]{8}$/;
 
 const changingEntryFile = ({ dataDir }: GitContext) => path.join(dataDir, 'changing');
 

@@ -16,7 +16,7 @@ import { withoutSandbox, type Backend, type TryBackend } from './backend.ts';
 import { findDenials } from './denials.ts';
 import { openBubblewrap } from './linux/open.ts';
 import { createGateway } from './network/gateway.ts';
-import { checkOpenedPaths } from './openings.ts';
+import { checkOpenedPaths, findExposure, listOpenings } from './openings.ts';
 import { createPackages, type ReadBase } from './packages.ts';
 import { traceLinks } from './mounts.ts';
 import { expandPath, findPlaces, type ProjectFolders } from './places.ts';
@@ -34,6 +34,7 @@ export interface SandboxOptions extends ProjectFolders {
 export interface Sandbox {
   /** Fails, with the cause and the fix, if no process could be started in the sandbox. */
   check(): Promise<Result<{ summary: string }>>;
+  isConfined(): Promise<boolean>;
   /** Never runs the process outside the sandbox. If that cannot start, the result is `not-started`. */
   run(spec: UntrustedSpec, prepared: PreparedProcess): Promise<ProcessResult>;
 }
@@ -53,8 +54,9 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
     const prepared = { ...launch, cwd: '/', scope, timeoutMs: 60_000 };
     return backend.run(prepared, policy, createGateway(policy.network, userEnv));
   };
+  const readSetting = async () => (await options.readSetting?.().catch(diskFailure)) ?? options.setting;
   async function open(): Promise<Result<{ backend: Backend; forAll: Openings; forAgents: Openings[] }>> {
-    const setting = (await options.readSetting?.().catch(diskFailure)) ?? options.setting;
+    const setting = await readSetting();
     if (failed(setting)) return setting;
     const forAll = typeof setting === 'boolean' ? noOpenings : setting;
     const forAgents = [forAll, (typeof setting !== 'boolean' && setting.agent) || noOpenings];
@@ -106,6 +108,10 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
 
   return {
     run,
+    async isConfined() {
+      const setting = await readSetting();
+      return !failed(setting) && !listOpenings(setting).some((each) => findExposure(each, places, userEnv));
+    },
     async check() {
       const opened = await open();
       return failed(opened) ? opened : { summary: `Agents and checks run in ${opened.backend.name}.` };

@@ -84,6 +84,11 @@ export interface ProcessResult {
 export interface Processes {
   /** Whether `runUntrusted` uses the sandbox. It is false only if the user has turned that off. */
   isSandboxed: boolean;
+  /**
+   * Whether the sandbox is on, and has no opening that exposes a credential, git's or tflo's files, or a way out. Then
+   * no untrusted process can change git's hooks and config, push, or write in a read-only step.
+   */
+  isConfined(): Promise<boolean>;
   /** Fails, with the cause and the fix, if the sandbox is on but cannot be used. */
   checkSandbox(): Promise<Result<{ summary: string }>>;
   /** Runs a program that tflo chose and that reads nothing from a ticket's branch, such as `gh auth token`. */

@@ -78,8 +78,11 @@ export interface Worktree {
 }
 
 export interface WorktreeRequest {
-  /** The gate has a pool of its own, in which no agent works. */
-  pool: 'work' | 'gate';
+  /**
+   * The gate has a pool of its own, in which no agent works. In the pool `base` no ticket's code ever runs: in place
+   * of `commit`, its worktree has the newest commit that `commit` shares with the project's base branch.
+   */
+  pool: 'work' | 'gate' | 'base';
   /** Asking again with the same holder returns the same worktree. */
   holder: string;
   /** The main holder, if this worktree is for a part of its work, such as a parallel step. */
@@ -140,7 +143,7 @@ export interface Worktrees {
   /** Returns the holder's worktree in the work pool as it is, without running anything in it. */
   findHeld(holder: string): Promise<Worktree | undefined>;
   /** Returns the holder's worktree to its pool, and detaches it from its branch. It is fine if the holder has none. */
-  release(pool: 'work' | 'gate', holder: string): Promise<Result>;
+  release(pool: WorktreeRequest['pool'], holder: string): Promise<Result>;
   /** The digests as the user's checkout sees them. */
   gitConfigDigests(): Promise<Result<GitConfigDigests>>;
   /** Begins a watch that belongs to no worktree, and returns those digests. */

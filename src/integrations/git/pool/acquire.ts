@@ -1,5 +1,5 @@
 // Hands out a worktree from a pool: leases it to a holder (usually a ticket) under the repository lock, and then
-// prepares its files. The pools are `work` for agents, `gate` for checks, and `plain`, without `copy` and `setup`.
+// prepares its files. repository-lock.ts lists the pools.
 import { randomBytes, randomUUID } from 'node:crypto';
 import { readlink, rename } from 'node:fs/promises';
 import path from 'node:path';
@@ -19,6 +19,7 @@ import { withRepositoryLock, type Pool } from '../repository-lock.ts';
 import { recoverKeptFolders } from '../sandbox/kept-folders.ts';
 import { withPinnedFilters } from '../worktree/filters.ts';
 import { createWorktree } from '../worktree/worktree.ts';
+import { sharedWithBase } from './base-commit.ts';
 import { findCopyFiles } from './copy.ts';
 import { readExtras } from './extras.ts';
 import { addEmpty, registerAgain } from './folders.ts';
@@ -48,7 +49,7 @@ export async function acquire(
   const pool = request.pool === 'work' && request.isPlain ? 'plain' : request.pool;
   const shouldCopy = pool !== 'plain' && context.options.copy.length > 0;
   const [commit, filesToCopy] = await Promise.all([
-    commitId(context.git, request.commit),
+    pool === 'base' ? sharedWithBase(context, request.commit) : commitId(context.git, request.commit),
     shouldCopy ? findCopyFiles(context) : [],
   ]);
   if (failed(commit)) return commit;
@@ -137,7 +138,7 @@ export async function takeLease(context: GitContext, request: LeaseRequest): Pro
   if (failed(commit)) return commit;
   faultPoint('git.branch-made');
   const owner = request.endsWithProcess ? await ownIdentity() : undefined;
-  const slot = existingLease?.slot ?? freeSlot(records);
+  const slot = existingLease?.slot ?? (pool === 'base' ? 0 : freeSlot(records));
   const lease = { holder, partOf, slot, commit, branch, isReady: false, owner };
   await writeLease(worktree, lease);
   faultPoint('git.leased');

@@ -81,7 +81,10 @@ async function walk(root: string, splitGlob: SplitGlob): Promise<string[]> {
 
 export async function digestFiles(root: string, files: readonly string[]): Promise<string> {
   const digests: string[] = [];
-  for (const file of files) digests.push(file, await fileDigest(path.join(root, file)));
+  for (const file of files) {
+    const isInside = (await gitPath(root, path.join(root, file))) !== undefined;
+    digests.push(file, isInside ? await fileDigest(path.join(root, file)) : '');
+  }
   return digest(digests.join('\0'));
 }
 

@@ -7,6 +7,7 @@ import { setImmediate } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed } from '../../../model/failure.ts';
 import { diskFailure, writeAtomically } from '../../../support/files.ts';
+import { hasNoLinks } from '../../../support/paths.ts';
 import { fromBytes } from '../output.ts';
 import { onDisk, readJsonFile, remove } from '../paths.ts';
 import type { StampedPath } from './extras.ts';
@@ -54,7 +55,7 @@ export async function findAdditions(
 ): Promise<string[] | undefined> {
   if (made.length === 0) return [];
   const record = await readJsonFile(installedFile(context.dataDir, name), recordSchema);
-  if (!record) return undefined;
+  if (!record || !(await areInPlace(root, made))) return undefined;
   const unmatched = new Map(record);
   const additions: string[] = [];
   const problem = await walk(root, made, (file, stats) => {
@@ -68,6 +69,14 @@ export async function findAdditions(
     : undefined;
 }
 
+/** False if a folder above one of the files has been replaced with a link, so that its path names another file. */
+export async function areInPlace(root: string, made: readonly StampedPath[]): Promise<boolean> {
+  const folders = new Set(made.map(([file]) => path.dirname(path.join(root, file))));
+  return (await Promise.all([...folders].map((folder) => hasNoLinks(root, folder).catch(() => false)))).every(
+    Boolean,
+  );
+}
+
 /** A program can restore a file's modification time, but not its change time. */
 function stampOf(stats: fs.Stats): string {
   return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
@@ -79,6 +88,8 @@ function stampOf(stats: fs.Stats): string {
  */
 function replaceWithCopy(root: string, file: string, { atimeMs, mtimeMs }: fs.Stats): fs.Stats {
   const [target, copy] = [onDisk(root, file), onDisk(root, `${path.posix.dirname(file)}/.tflo-copy`)];
+  // `setup` may have left a link of this name.
+  fs.rmSync(copy, { force: true });
   fs.copyFileSync(target, copy, fs.constants.COPYFILE_FICLONE);
   fs.utimesSync(copy, atimeMs / 1000, mtimeMs / 1000);
   fs.renameSync(copy, target);

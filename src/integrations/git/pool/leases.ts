@@ -13,7 +13,7 @@ const leaseSchema = z.object({
   holder: z.string(),
   /** The main holder, if this worktree is for a part of its work, such as a parallel step. */
   partOf: z.string().optional(),
-  /** A number that no other leased worktree has. Commands get it as TFLO_SLOT, to choose ports. */
+  /** A number that no other leased worktree has. Commands get it as TFLO_SLOT, to choose ports. The pool `base` has 0. */
   slot: z.number(),
   commit: z.string(),
   branch: z.string().optional(),
@@ -82,7 +82,7 @@ export function writeLease(worktree: PoolWorktree, lease?: Lease, nextFolder?: s
   return writeAtomically(leaseFile(context, name), content, { durable: pool !== 'gate' });
 }
 
-/** Finds the holder's worktree. The pools `work` and `plain` count as one here. */
+/** Finds the holder's worktree. All pools but `gate` count as one here. */
 export function findRecord(records: PoolRecord[], pool: Pool, holder: string): PoolRecord | undefined {
   return records.find(
     (each) => (each.pool === 'gate') === (pool === 'gate') && each.lease?.holder === holder,

@@ -8,6 +8,7 @@ import type { GitContext } from '../context.ts';
 import type { Git } from '../git.ts';
 import { remove } from '../paths.ts';
 import { folderOfEntry, gitDirOf, type Pool } from '../repository-lock.ts';
+import { outsideGit } from '../worktree/outside-git.ts';
 
 /** A worktree's folders, which need not exist yet. */
 export interface PoolWorktree {
@@ -31,8 +32,10 @@ export function worktreeAt(context: GitContext, name: string, pool: Pool, folder
   const config = (pool === 'plain' ? context.cryptFilters : []).flatMap((filter) =>
     ['smudge=', 'clean=', 'required=false'].map((setting) => `filter.${filter}.${setting}`),
   );
-  const git = context.git.with({ cwd: root, config });
-  return { context, name, pool, folder, root, dir, gitDir: gitDirOf(context, name), git };
+  const gitDir = gitDirOf(context, name);
+  const prepare = context.options.processes.isSandboxed ? outsideGit({ context, root, gitDir }) : undefined;
+  const git = context.git.with({ cwd: root, config, prepare });
+  return { context, name, pool, folder, root, dir, gitDir, git };
 }
 
 export async function hasFiles({ root }: PoolWorktree): Promise<boolean> {

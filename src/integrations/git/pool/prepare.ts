@@ -10,6 +10,7 @@ import type { SetupFailure, WorktreeRequest } from '../../../model/ports/worktre
 import { faultPoint } from '../../../support/fault-points.ts';
 import { once } from '../../../support/memoize.ts';
 import { pathList } from '../../../support/path-list.ts';
+import { refuseLinkOut } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
 import { findCommit, noCommit, unlockBranch } from '../branches.ts';
 import type { Git } from '../git.ts';
@@ -29,7 +30,7 @@ import {
   type Extras,
 } from './extras.ts';
 import { addEmpty, shareKeysAndConfig } from './folders.ts';
-import { findAdditions } from './installed.ts';
+import { areInPlace, findAdditions } from './installed.ts';
 import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { relocate } from './relocate.ts';
 import { planSetup } from './setup-plan.ts';
@@ -73,6 +74,7 @@ export async function prepareForNewHolder(input: Preparation): Prepared {
     additions !== undefined &&
     !contents.isRemade &&
     isDeepStrictEqual(lastExtras.setup, setupRecord) &&
+    (await areInPlace(worktree.root, lastExtras.made)) &&
     (await areUnchanged(worktree.root, lastExtras.made));
   const relocated = isSetupStillValid ? await relocate(worktree, lastExtras, plan) : undefined;
   const canSkipSetup = relocated !== undefined;
@@ -81,7 +83,7 @@ export async function prepareForNewHolder(input: Preparation): Prepared {
     : { copied, made: [], ...(!plan && { setup: setupRecord }) };
   if (!isDeepStrictEqual(extras, lastExtras)) await writeExtras(worktree, extras);
   await deleteExcept(worktree.root, contents.untracked, extras.made);
-  await mkdir(worktree.dir, { recursive: true });
+  await makeProjectFolder(worktree);
   await copyFiles(worktree, copied);
   const problem =
     (lease.branch && (await worktree.git.do(['symbolic-ref', 'HEAD', `refs/heads/${lease.branch}`]))) ||
@@ -121,7 +123,7 @@ export async function prepareForSameHolder(input: Preparation): Prepared {
   const { copied, userDigest } = await readUserInputs(input, indexedFiles, lastExtras.copied);
   const extras = { ...lastExtras, copied: [...new Set([...lastExtras.copied, ...copied])] };
   if (extras.copied.length > lastExtras.copied.length) await writeExtras(worktree, extras);
-  await mkdir(worktree.dir, { recursive: true });
+  await makeProjectFolder(worktree);
   await copyFiles(worktree, copied);
   const folders = lastExtras.made.filter(([, stamp]) => stamp === wholeFolder);
   if (lastExtras.setup?.given === userDigest && (await areUnchanged(worktree.root, folders))) return {};
@@ -129,6 +131,12 @@ export async function prepareForSameHolder(input: Preparation): Prepared {
   if (failed(tracked)) return tracked;
   const { plan, setupRecord } = await planSetupWithInputs(worktree, tracked, userDigest);
   return plan ? runSetup({ ...input, plan, extras, setupRecord }) : {};
+}
+
+/** Whoever gets the worktree can rely on its project's folder being inside it. */
+async function makeProjectFolder({ root, dir }: PoolWorktree): Promise<void> {
+  await refuseLinkOut(root, dir);
+  await mkdir(dir, { recursive: true });
 }
 
 /** Returns the files to copy, and a digest of all the user's inputs to `setup`. */

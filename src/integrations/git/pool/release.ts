@@ -77,8 +77,8 @@ async function returnToPool(worktree: PoolWorktree, lease: Lease): Promise<void>
 }
 
 async function detachHead(worktree: PoolWorktree, lease: Lease): Promise<boolean> {
-  // A worktree whose lease ends with its process has no branch, and no work to save.
-  if (lease.owner) return true;
+  // A worktree of the services, or one whose lease ends with its process, has no branch and no work to save.
+  if (lease.owner || worktree.pool === 'base') return true;
   await repairGitLink(worktree);
   // Git counts a branch that is being rebased or bisected as checked out.
   await clearGitState(worktree, 'locks', 'sequence');

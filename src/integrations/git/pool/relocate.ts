@@ -97,7 +97,11 @@ async function replaceName({ file, kind }: Occurrence, oldName: string, name: st
     return symlink(target, file, 'junction');
   }
   const temporary = `${file}.${name}`;
-  await writeFile(temporary, (await readFile(file, 'latin1')).replaceAll(oldName, name), 'latin1');
+  await remove(temporary);
+  await writeFile(temporary, (await readFile(file, 'latin1')).replaceAll(oldName, name), {
+    encoding: 'latin1',
+    flag: 'wx',
+  });
   await chmod(temporary, (await lstat(file)).mode);
   await rename(temporary, file);
 }

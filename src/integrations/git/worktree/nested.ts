@@ -3,6 +3,7 @@
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import { exists, listFolder } from '../../../support/files.ts';
+import { hasNoLinks } from '../../../support/paths.ts';
 import { stagedChanges } from '../diff.ts';
 import { updateIndex } from '../git.ts';
 import { literal, moveToSaved, parentsOf } from '../paths.ts';
@@ -46,7 +47,8 @@ export async function filesOfNested({ git }: PoolWorktree, folder: string): Prom
 /** Turns a nested repository into an ordinary folder. */
 async function moveGitFolderOut({ context, root }: PoolWorktree, folder: string): Promise<void> {
   const gitFolder = path.join(root, folder, '.git');
-  if (!(await exists(gitFolder))) return;
+  // A tracked folder may have been replaced with a link to another repository.
+  if (!(await exists(gitFolder)) || !(await hasNoLinks(root, path.dirname(gitFolder)))) return;
   const savedPath = await moveToSaved(context, gitFolder, `${path.basename(folder)}.git`);
   context.options.notify?.(
     `${folder} was a git repository of its own. Its files now count as ordinary files, and its history is saved in ${savedPath}.`,

@@ -16,8 +16,12 @@ export async function stageAll(
 ): Promise<Result<boolean>> {
   const unstaged = changes.filter((change) => change.unstaged !== '.');
   const plain = unstaged.filter((change) => /[AM]/.test(change.unstaged));
-  // `git add` scans every file again, so it is used only for other changes, such as a deletion or a conflict.
-  const problem = plain.length === unstaged.length ? undefined : await worktree.git.do(['add', '--update']);
+  const pathsWith = (letters: RegExp) =>
+    unstaged.filter((each) => letters.test(each.unstaged)).map(({ path }) => path);
+  // `git add` would scan every file again, and run git in each submodule, whose `.git` a running step can replace.
+  const problem =
+    (await updateIndex(worktree.git, ['--force-remove', '--stdin'], pathsWith(/D/))) ??
+    (await updateIndex(worktree.git, ['--add', '--remove', '--replace', '--stdin'], pathsWith(/[^AMD]/)));
   const files = plain.filter((change) => !isExcluded(change.path, change.unstaged)).map(({ path }) => path);
   return (
     problem ?? (await addFiles(worktree, files, isExcluded)) ?? unstageExcluded(worktree, isExcluded, parent)

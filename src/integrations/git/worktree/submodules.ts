@@ -1,12 +1,14 @@
 // Updates submodules, and finds and saves the work in them. A commit of the repository holds only the id of a
 // submodule's commit, and none of that work.
-import { mkdir } from 'node:fs/promises';
+import { lstat, mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { Scope } from '../../../model/ports/processes.ts';
 import type { SubmoduleWork } from '../../../model/ports/worktrees.ts';
-import { exists, listFolder, writeAtomically } from '../../../support/files.ts';
+import { exists, ifExists, listFolder, writeAtomically } from '../../../support/files.ts';
+import { hasNoLinks, isRepositoryPath } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
+import { listConfig } from '../config-guard/settings.ts';
 import { userLoginEnv } from '../environment.ts';
 import type { Git } from '../git.ts';
 import { runRemotely, transferTimeoutMs } from '../network.ts';
@@ -14,14 +16,17 @@ import { toBytes } from '../output.ts';
 import { literal, moveToSaved, savedFolder } from '../paths.ts';
 import { readExtras, stampOf, type StampedPath } from '../pool/extras.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
+import { confirmSubmodule, listGitLinks } from './foreign-repositories.ts';
 
 /** `edits` are the submodule's changed and new files, relative to the worktree's root. */
 type Submodule = Omit<SubmoduleWork, 'files'> & { edits: StampedPath[] };
 
 const notOnRemotesArgs = ['--not', '--remotes'];
+const updateArgs = ['update', '--force', '--checkout'];
 
-export function hasSubmodules(root: string): Promise<boolean> {
-  return exists(path.join(root, '.gitmodules'));
+/** Git refuses to track a `.gitmodules` that is a link. */
+export async function hasSubmodules(root: string): Promise<boolean> {
+  return (await ifExists(lstat(path.join(root, '.gitmodules'))))?.isFile() === true;
 }
 
 /** The paths that `.gitmodules` lists. */
@@ -49,6 +54,8 @@ async function readSubmodules(
   const found: Submodule[] = [];
   for (const name of new Set(entries.flatMap((entry) => /^160000 [^\t]+\t(.+)$/s.exec(entry)?.[1] ?? []))) {
     const folder = path.posix.join(parent, name);
+    // With a link in its place, the submodule counts as deleted.
+    if (!(await hasNoLinks(worktree.root, path.join(worktree.root, folder)))) continue;
     const startPointer = await git.find(['rev-parse', '--verify', '--quiet', `${startCommit}:${name}`]);
     const submodule = await readSubmodule(worktree, folder, startPointer);
     if (failed(submodule)) return submodule;
@@ -60,15 +67,17 @@ async function readSubmodules(
 }
 
 async function readSubmodule(
-  { git, root }: PoolWorktree,
+  worktree: PoolWorktree,
   folder: string,
   startPointer: string | undefined,
 ): Promise<Result<Submodule>> {
+  const { git, root } = worktree;
   const submoduleGit = git.with({ cwd: path.join(root, folder) });
   const stamp = async (file: string): Promise<StampedPath> => [file, (await stampOf(root, file)) ?? 'gone'];
   const stamped = (names: string[]) => Promise.all(names.map((name) => stamp(`${folder}/${name}`)));
-  const names = await listFolder(submoduleGit.options.cwd);
-  if (!names.includes('.git')) return { path: folder, isCheckedOut: false, edits: await stamped(names) };
+  const { cwd } = submoduleGit.options;
+  if (!(await confirmSubmodule(worktree, cwd)))
+    return { path: folder, isCheckedOut: false, edits: await stamped(await listFolder(cwd)) };
   const format = ['-z', '--porcelain', '--no-renames'];
   const notPushed = ['HEAD', ...notOnRemotesArgs, ...(startPointer ? [startPointer] : [])];
   const [changes, unpushed] = await Promise.all([
@@ -197,10 +206,43 @@ export async function followMovedSubmodules(worktree: PoolWorktree, startCommit:
 /** Checks out the submodules that the user has initialised. Initialising others would write to the user's config. */
 export async function updateSubmodules(worktree: PoolWorktree, scope: Scope): Promise<Result> {
   const scoped = { ...worktree, git: worktree.git.with({ scope }) };
+  if (worktree.context.options.processes.isSandboxed) return updateKnownSubmodules(scoped, '');
   const run = (args: string[]) => runSubmoduleCommand(scoped, 'the remote of a submodule', args);
-  const update = ['update', '--force', '--checkout'];
-  const nested = `git submodule --quiet ${update.join(' ')} --init --recursive && git clean -ffdq`;
-  return (await run(update)) ?? run(['foreach', nested]);
+  const nested = `git submodule --quiet ${updateArgs.join(' ')} --init --recursive && git clean -ffdq`;
+  return (await run(updateArgs)) ?? run(['foreach', nested]);
+}
+
+/**
+ * Clones only from the addresses in the checkout's config, at every depth. One from `.gitmodules` may be the ticket's,
+ * and git would contact it from outside the sandbox, with the user's login.
+ */
+async function updateKnownSubmodules(worktree: PoolWorktree, parent: string): Promise<Result> {
+  const { context, root } = worktree;
+  const git = worktree.git.with({ cwd: path.join(root, parent) });
+  const inCheckout = path.join(context.root, parent);
+  if (!(await hasSubmodules(git.options.cwd)) || !(await exists(path.join(inCheckout, '.git'))))
+    return undefined;
+  const entries = await listConfig(context.git.with({ cwd: inCheckout }));
+  if (failed(entries)) return entries;
+  const known = entries.flatMap(({ key, value }) => {
+    const section = /^(submodule\..+)\.url$/.exec(key)?.[1];
+    const isActive = entries.findLast((each) => each.key === `${section ?? ''}.active`)?.value ?? 'true';
+    // The top level reads the addresses from the config that it shares with the checkout.
+    return section ? [`${section}.active=${isActive}`, ...(parent === '' ? [] : [`${key}=${value}`])] : [];
+  });
+  const onlyKnown = git.with({ config: ['submodule.active=:(exclude)*', ...known] });
+  const names =
+    (await runSubmoduleCommand({ ...worktree, git: onlyKnown }, 'the remote of a submodule', updateArgs)) ??
+    (await listGitLinks(git));
+  if (failed(names)) return names;
+  for (const folder of names.map((name) => path.posix.join(parent, name))) {
+    const cwd = path.join(root, folder);
+    if (!(await confirmSubmodule(worktree, cwd))) continue;
+    const problem =
+      (await updateKnownSubmodules(worktree, folder)) ?? (await git.with({ cwd }).do(['clean', '-ffdq']));
+    if (problem) return problem;
+  }
+  return undefined;
 }
 
 async function runSubmoduleCommand({ context, git }: PoolWorktree, address: string, args: string[]) {
@@ -209,12 +251,10 @@ async function runSubmoduleCommand({ context, git }: PoolWorktree, address: stri
   return failed(output) ? output : undefined;
 }
 
-async function isLeftBehind(
-  { git, root }: PoolWorktree,
-  startCommit: string,
-  folder: string,
-): Promise<boolean> {
-  if (!(await exists(path.join(root, folder, '.git')))) return false;
+async function isLeftBehind(worktree: PoolWorktree, startCommit: string, folder: string): Promise<boolean> {
+  const { git, root } = worktree;
+  // The path comes from `.gitmodules`, and so may be anything.
+  if (!isRepositoryPath(folder) || !(await confirmSubmodule(worktree, path.join(root, folder)))) return false;
   const [actual, pointers] = await Promise.all([
     git.with({ cwd: path.join(root, folder) }).find(['rev-parse', 'HEAD']),
     git.find(['rev-parse', `HEAD:${folder}`, `${startCommit}:${folder}`]),
