@@ -1,5 +1,4 @@
 // For `doctor`: runs the `setup` command and the checks on the base, and tries a commit, all on a temporary branch.
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { gateEnvironmentFor } from '../effects/gate/environment.ts';
 import { titleFor } from '../effects/pull-request/titles.ts';
@@ -17,6 +16,7 @@ import { checksOf } from '../model/settings.ts';
 import { prepareMemoryDir } from '../store/layout.ts';
 import { removeAll } from '../support/files.ts';
 import { withLock } from '../support/lock.ts';
+import { writeInside } from '../support/paths.ts';
 import { clipMiddle, digest } from '../support/text.ts';
 import { duration } from '../support/time.ts';
 
@@ -88,7 +88,7 @@ function describeCheck({ run, repeat = run }: CheckResult, logDir: string): Resu
 
 async function tryCommit({ settings }: Services, worktree: Worktree, scope: Scope): Promise<Result<string>> {
   const file = path.join(worktree.dir, 'tflo-doctor.txt');
-  await writeFile(file, 'A trial commit by tflo doctor. It is thrown away.\n');
+  await writeInside(worktree.root, file, 'A trial commit by tflo doctor. It is thrown away.\n');
   const message = titleFor(settings.titles.commit, { id: '1', type: 'code', title: 'try a commit' });
   const result = await worktree.commit(message, { scope });
   if (failed(result)) return result;

@@ -1,6 +1,7 @@
 import type { GateEnvironment } from '../../gate/checks/types.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { Services } from '../../model/services.ts';
+import { digest } from '../../support/text.ts';
 
 interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onActivity'> {
   /** The id under which the gate's worktree is held. The caller must release it. */
@@ -17,5 +18,29 @@ export function gateEnvironmentFor(
   const checkOut = (commit: string) =>
     worktrees.acquire({ pool: 'gate', holder, commit, scope, logFile: logFile('setup'), onSetup });
   const folders = { cacheFolder: layout.gateCache, lockFolder: layout.lock('gate') };
-  return { settings, repository, processes, denials, scope, checkOut, logFile, onActivity, ...folders };
+  const servicesHolder = (slot: number) => `services ${slot} ${digest(folders.lockFolder)}`;
+  const baseWorktree: GateEnvironment['baseWorktree'] = {
+    acquire: (slot, commit) =>
+      worktrees.acquire({
+        pool: 'base',
+        holder: servicesHolder(slot),
+        commit,
+        scope,
+        logFile: logFile('services-setup'),
+        onSetup,
+      }),
+    release: (slot) => worktrees.release('base', servicesHolder(slot)),
+  };
+  return {
+    settings,
+    repository,
+    processes,
+    denials,
+    scope,
+    checkOut,
+    baseWorktree,
+    logFile,
+    onActivity,
+    ...folders,
+  };
 }

@@ -3,7 +3,7 @@ import { failed } from '../../model/failure.ts';
 import { findStep, usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { withReplies } from '../../playbooks/roles/developer.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
-import { checkNoCommitReachedBase } from '../base/changes.ts';
+import { checkStepPushedNothing } from '../base/changes.ts';
 import { withBaseCheck } from '../base/run-checks.ts';
 import {
   blocked,
@@ -50,7 +50,7 @@ async function readAndDoStep(context: EffectContext, step: RunStep): Promise<Eff
     const side = await readSideRecord(context, step.id);
     return failed(result) || !side || result.type === 'effect-failed'
       ? result
-      : withObstacle(await checkNoCommitReachedBase(context, side.holder), result);
+      : withObstacle(await checkStepPushedNothing(context, side.holder), result);
   }
   if (!usesWorktree(step)) return doStep(context, step, inputs);
   // Read-only parts share one worktree, so only the first of them checks it.
@@ -86,7 +86,7 @@ async function doEditingStep(
   // Record nothing: a person is about to edit, or may accept a git filter that changes the tree's id.
   if (result.type === 'handed-over' || (result.type === 'blocked' && result.reason === 'trust-changed'))
     return result;
-  const obstacle = (await recordExpectedWorktree(context)) ?? (await checkNoCommitReachedBase(context));
+  const obstacle = (await recordExpectedWorktree(context)) ?? (await checkStepPushedNothing(context));
   return withObstacle(obstacle, { ...result, worktreeSnapshot: await readExpectedWorktree(context) });
 }
 

@@ -44,7 +44,8 @@ export async function acquireMainWorktree(
   let hasSetUp = false as boolean;
   const beforeSetup = async () => {
     hasSetUp = true;
-    return existingWorktree && gitConfigGuard.begin(watch, existingWorktree);
+    const needsWatch = existingWorktree && !(await services.processes.isConfined());
+    return needsWatch ? gitConfigGuard.begin(watch, existingWorktree) : undefined;
   };
   const { kind, branch } = state.work;
   const request = { holder: watch.holder, commit: startCommitOf(state.work) };

@@ -80,28 +80,56 @@ async function checkWithServices(
   const { environment, worktree } = context;
   const { up, down } = environment.settings.services;
   if (up === undefined && down === undefined) return buildAndCheck(context, request);
-  const processTag = `${environment.scope.processTag}/services`;
-  const runService = async (name: string, command: string | undefined, signal: AbortSignal) => {
-    const tagged = { ...context, environment: { ...environment, scope: { processTag, signal } } };
-    return command === undefined ? undefined : runCommand(tagged, { name, command, kind: 'service' });
-  };
-  // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
-  const stop = () => runService('services.down', down, new AbortController().signal);
+  // The services run outside the sandbox, so they must not run the ticket's files.
+  const { baseWorktree, processes } = environment;
+  const acquire = async (): ReturnType<GateEnvironment['checkOut']> =>
+    processes.isSandboxed ? baseWorktree.acquire(worktree.slot, request.commit) : { worktree };
+  const release = async () => (processes.isSandboxed ? baseWorktree.release(worktree.slot) : undefined);
 
+  // After a crash, `down` gets the worktree in which `up` ran, as it was left.
   const servicesUpFile = path.join(environment.lockFolder, `services-up-${worktree.slot}`);
-  if (await exists(servicesUpFile)) void (await stop());
-  await mkdir(environment.lockFolder, { recursive: true });
-  await writeFile(servicesUpFile, '');
+  const left = (await exists(servicesUpFile)) ? await acquire() : undefined;
+  if (failed(left)) return left;
+  if (left) await stopServices(context, left.worktree.dir, servicesUpFile);
+  const acquired = (await release()) ?? (await acquire());
   try {
-    const started = await runService('services.up', up, environment.scope.signal);
-    if (failed(started)) return started;
-    return started && !didPass(started) ? blockedBy(started, request) : await buildAndCheck(context, request);
+    if (failed(acquired)) return acquired;
+    if (acquired.setupFailure) return blockedBy(setupRun('base', acquired.setupFailure), request);
+    const { dir } = acquired.worktree;
+    await mkdir(environment.lockFolder, { recursive: true });
+    await writeFile(servicesUpFile, '');
+    try {
+      const started = await runService(context, 'up', dir, environment.scope.signal);
+      if (failed(started)) return started;
+      return started && !didPass(started)
+        ? blockedBy(started, request)
+        : await buildAndCheck(context, request);
+    } finally {
+      await stopServices(context, dir, servicesUpFile);
+    }
   } finally {
-    // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
-    void (await stop());
-    await environment.processes.sweep(processTag);
-    await rm(servicesUpFile, { force: true });
+    // If this fails, the next run in this slot releases the worktree.
+    void (await release());
   }
+}
+
+const servicesTag = ({ scope }: GateEnvironment) => `${scope.processTag}/services`;
+
+async function runService(context: CheckContext, which: 'up' | 'down', cwd: string, signal: AbortSignal) {
+  const { environment } = context;
+  const command = environment.settings.services[which];
+  if (command === undefined) return undefined;
+  const scope = { processTag: servicesTag(environment), signal };
+  const tagged = { ...context, environment: { ...environment, scope } };
+  return runCommand(tagged, { name: `services.${which}`, command, kind: 'service', cwd });
+}
+
+async function stopServices(context: CheckContext, cwd: string, servicesUpFile: string): Promise<void> {
+  // `down` gets its own signal so that a pause cannot cancel it. Only `down` can stop a container.
+  // A failed `down` says nothing about the change. The sweep below ends the processes that it missed.
+  void (await runService(context, 'down', cwd, new AbortController().signal));
+  await context.environment.processes.sweep(servicesTag(context.environment));
+  await rm(servicesUpFile, { force: true });
 }
 
 async function buildAndCheck(context: CheckContext, request: CheckRequest): Promise<Result<CheckResults>> {

@@ -25,13 +25,15 @@ export interface Command {
   name: string;
   command: string;
   report?: string;
+  /** The default is the project's folder in the checks' worktree. */
+  cwd?: string;
   /** A check must leave no process running and no tracked file changed. `build` and the services may. */
   kind: 'check' | 'build' | 'service';
 }
 
 export async function runCommand(
   { environment, tree, worktree, location }: CheckContext,
-  { name, command, report, kind }: Command,
+  { name, command, report, kind, cwd = worktree.dir }: Command,
 ): Promise<Result<CheckRun>> {
   const reader = createOutputReader(location);
   const watch = createCutShortWatch(command);
@@ -45,9 +47,13 @@ export async function runCommand(
     kind,
     worktree: worktree.root,
     command,
-    cwd: worktree.dir,
+    cwd,
     scope: environment.scope,
-    env: { CI: 'true', TFLO_SLOT: String(worktree.slot) },
+    env: {
+      CI: 'true',
+      TFLO_SLOT: String(worktree.slot),
+      ...(kind === 'service' && { TFLO_WORKTREE: worktree.dir }),
+    },
     timeoutMs: minutesToMs(environment.settings.limits.checkMinutes),
     maxOutputLength,
     logFile: environment.logFile(`${tree}-${name.replace(/[^\w.-]/g, '-')}`),

@@ -17,6 +17,12 @@ export interface GateEnvironment {
   scope: Scope;
   /** Checks out a commit in a clean worktree that belongs to the gate. */
   checkOut(commit: string): Promise<Result<{ worktree: Worktree; setupFailure?: SetupFailure }>>;
+  /** For the services of the checks in one slot: a worktree with the base branch's files, in which no ticket's code ran. */
+  baseWorktree: {
+    /** Until it is released, this returns the same worktree with the same files, even after a crash. */
+    acquire(slot: number, commit: string): ReturnType<GateEnvironment['checkOut']>;
+    release(slot: number): Promise<Result>;
+  };
   logFile(name: string): string;
   /** These two folders are shared by every run of the gate in this project. */
   cacheFolder: string;

@@ -8,6 +8,7 @@ import type { EffectResult } from '../../../model/event.ts';
 import { failed, type Result } from '../../../model/failure.ts';
 import { planner, type Judgement, type Verdict } from '../../../playbooks/roles/skill/testing.ts';
 import { bullets } from '../../../support/markdown.ts';
+import { refuseLinkOut } from '../../../support/paths.ts';
 import { clipMiddle, plural } from '../../../support/text.ts';
 import { minutesToMs } from '../../../support/time.ts';
 import type { EffectContext } from '../../context.ts';
@@ -21,9 +22,11 @@ import { skillFolderBriefing } from './writing.ts';
 
 async function openSkillFolder(context: EffectContext) {
   const worktree = await readyWorktree(context);
-  return failed(worktree)
-    ? worktree
-    : { worktree, dir: path.join(worktree.dir, context.state.facts.skill ?? '') };
+  if (failed(worktree)) return worktree;
+  const dir = path.join(worktree.dir, context.state.facts.skill ?? '');
+  // A link in place of the folder itself is a fault of the skill, which its author is told to fix.
+  await refuseLinkOut(worktree.root, path.dirname(dir));
+  return { worktree, dir };
 }
 
 /** Finds faults in the skill's structure, changes outside its folder, and a SKILL.md that git ignores. */
@@ -90,6 +93,7 @@ export const judgeHooks: RoleHooks<Judgement> = {
     const { state, artifacts } = context;
     const found = await openSkillFolder(context);
     if (failed(found)) return found;
+    await refuseLinkOut(found.worktree.root, found.dir);
     const planned = (await readRoleAnswer(planner, state, artifacts))?.scenarios ?? [];
     const mistakes: string[] = [];
     const scenarios = [];
