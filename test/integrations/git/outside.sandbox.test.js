@@ -12,7 +12,7 @@ import {
   read,
   writeScript,
 } from '../../helpers/git-fixture.js';
-import { git, makeRepository, scratchFolder, writeFiles } from '../../helpers/scratch.js';
+import { eventually, git, makeRepository, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
 /** `leak` is a shell command that leaves a mark only if it runs outside the sandbox. */
 function makeMarker() {
@@ -191,6 +191,25 @@ describe('symbolic links that a sandboxed process leaves', () => {
     await p.sh(gate, `rm -r made; ln -s ${outside} made`, { kind: 'check' });
     await p.acquire('1', { pool: 'gate' });
     assert.equal(read(outside, 'empty/kept'), 'kept');
+  });
+
+  it('stores no file from outside if a link appears during a snapshot of a running step', async () => {
+    const outside = scratchFolder('outside');
+    writeFiles(outside, { z: 'private' });
+    const p = await project({ '.gitattributes': 'first filter=swap\n' }, { sandbox: true });
+    const { root } = await p.acquire('1');
+    // The filter stands in for the step, and swaps the folder at the worst moment: between two of its files.
+    git(p.dir, 'config', 'filter.swap.clean', `mv ${root}/d ${root}/old && ln -s ${outside} ${root}/d; cat`);
+    const worktree = await p.worktrees.findHeld('1');
+    const work = 'mkdir d; echo 1 > d/first; echo own > d/z; chmod +x d/z; ln -s d/z link';
+    const step = p.sh(worktree, `${work}; until [ -e stop ]; do sleep 0.05; done`);
+    await eventually('the step', () => existsSync(path.join(root, 'link')));
+    const snapshot = await worktree.snapshotAsCommit();
+    writeFiles(root, { stop: '' });
+    await step;
+    assert.ok(existsSync(path.join(root, 'old')));
+    assert.equal(git(p.dir, 'show', `${ok(snapshot).commit}:d/z`), 'own');
+    assert.match(git(p.dir, 'ls-tree', '-r', snapshot.commit), /100755.*d\/z\n120000.*link/);
   });
 
   it("gives one message if the project's folder leads out of the worktree", async () => {

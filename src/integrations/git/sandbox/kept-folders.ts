@@ -7,7 +7,7 @@ import * as z from 'zod';
 import { failed, type Result } from '../../../model/failure.ts';
 import type { UntrustedSpec } from '../../../model/ports/processes.ts';
 import { faultPoint } from '../../../support/fault-points.ts';
-import { diskFailure, listFolder, writeAtomically } from '../../../support/files.ts';
+import { diskFailure, exists, listFolder, writeAtomically } from '../../../support/files.ts';
 import { tryLock, type Lock } from '../../../support/lock.ts';
 import { unlockBranch } from '../branches.ts';
 import { catchDiskErrors } from '../failures.ts';
@@ -67,6 +67,13 @@ export async function keepOnDisk(
     await discard(folder, lock);
     throw error;
   }
+}
+
+/** Whether an agent, a hook or `setup` may be running in the worktree, started by any tflo process. */
+export async function isInUseBySandbox(worktree: PoolWorktree): Promise<boolean> {
+  for (const name of await listFolder(keptFoldersOf(worktree)))
+    if (await exists(recordFile(path.join(keptFoldersOf(worktree), name)))) return true;
+  return false;
 }
 
 /** Takes over the folders that a killed tflo left. Call this before anything reads the worktree's head or index. */

@@ -41,7 +41,11 @@ export function outsideGit(worktree: Folders): NonNullable<Git['options']['prepa
       env: {
         ...asVariables(settings, Number(env.GIT_CONFIG_COUNT ?? 0)),
         ...(searchPath && { PATH: searchPath.join(path.delimiter) }),
-        ...{ TFLO_GIT_ROOT: root, TFLO_GIT_CHECKOUT: context.root, TFLO_GIT_EMPTY: emptyFolder },
+        ...{
+          TFLO_GIT_ROOT: git.options.env?.GIT_WORK_TREE ?? root,
+          TFLO_GIT_CHECKOUT: context.root,
+          TFLO_GIT_EMPTY: emptyFolder,
+        },
       },
     });
     if (!entersSubmodules.includes(name)) return safe;

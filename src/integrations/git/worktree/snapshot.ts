@@ -12,6 +12,7 @@ import { tfloIdentity } from '../identity.ts';
 import { onDisk, parentsOf, remove } from '../paths.ts';
 import type { Lease } from '../pool/leases.ts';
 import { clearGitState, type PoolWorktree } from '../pool/pool-worktree.ts';
+import { isInUseBySandbox } from '../sandbox/kept-folders.ts';
 import { isLinkedWorktree, readExclusions, type IsExcluded } from './exclusions.ts';
 import { clearInterruptedState, moveHead, readHead, type WorkStart } from './head.ts';
 import { moveNestedOut, statusWithoutNested } from './nested.ts';
@@ -24,7 +25,7 @@ const maxIterations = 10;
 
 export async function snapshot(worktree: PoolWorktree, lease: WorkStart): Promise<Result<WorktreeSnapshot>> {
   const [status, isExcluded] = await Promise.all([
-    readStatus(worktree),
+    readStatus((await isInUseBySandbox(worktree)) ? withoutLfs(worktree) : worktree),
     readExclusions(worktree),
     // This warms the cache with the likeliest answer while `git status` runs.
     treeOf(worktree.context, lease.commit),
@@ -38,6 +39,12 @@ export async function snapshot(worktree: PoolWorktree, lease: WorkStart): Promis
   return failed(tree) ? tree : { head, tree };
 }
 
+/** Git LFS stores whatever `git status` reads, and a running process could have swapped that file for a link. */
+function withoutLfs(worktree: PoolWorktree): PoolWorktree {
+  const config = ['process=', 'clean=', 'required=false'].map((setting) => `filter.lfs.${setting}`);
+  return { ...worktree, git: worktree.git.with({ config }) };
+}
+
 /** Stages into a copy of the index, so that the real index does not change. */
 async function writeTree(
   worktree: PoolWorktree,
@@ -49,7 +56,13 @@ async function writeTree(
   const git = worktree.git.with({ env: { GIT_INDEX_FILE: index } });
   try {
     await copyIndex(worktree, index);
-    const staged = await stageAll({ ...worktree, git }, status, isExcluded, head);
+    const staged = await stageAll(
+      { ...worktree, git },
+      status,
+      isExcluded,
+      head,
+      await isInUseBySandbox(worktree),
+    );
     return failed(staged) ? staged : await git.read(['write-tree']);
   } finally {
     await remove(index);

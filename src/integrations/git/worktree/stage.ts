@@ -4,41 +4,53 @@ import { stagedChanges } from '../diff.ts';
 import { updateIndex } from '../git.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import type { IsExcluded } from './exclusions.ts';
+import { addCopies } from './live-files.ts';
 import { filesOfNested } from './nested.ts';
 import { findFalselyModified, type Status } from './status.ts';
 
-/** Stages all the work, and returns whether the index then differs from `parent`. */
+/**
+ * Stages all the work, and returns whether the index then differs from `parent`. It avoids `git add`, which would scan
+ * every file again, and run git in each submodule. `isLive` says that a sandboxed process may be changing the files.
+ */
 export async function stageAll(
   worktree: PoolWorktree,
   { changes }: Status,
   isExcluded: IsExcluded,
   parent: string,
+  isLive = false,
 ): Promise<Result<boolean>> {
-  const unstaged = changes.filter((change) => change.unstaged !== '.');
-  const plain = unstaged.filter((change) => /[AM]/.test(change.unstaged));
-  const pathsWith = (letters: RegExp) =>
-    unstaged.filter((each) => letters.test(each.unstaged)).map(({ path }) => path);
-  // `git add` would scan every file again, and run git in each submodule, whose `.git` a running step can replace.
-  const problem =
-    (await updateIndex(worktree.git, ['--force-remove', '--stdin'], pathsWith(/D/))) ??
-    (await updateIndex(worktree.git, ['--add', '--remove', '--replace', '--stdin'], pathsWith(/[^AMD]/)));
-  const files = plain.filter((change) => !isExcluded(change.path, change.unstaged)).map(({ path }) => path);
-  return (
-    problem ?? (await addFiles(worktree, files, isExcluded)) ?? unstageExcluded(worktree, isExcluded, parent)
-  );
+  const deleted = changes.filter(({ unstaged }) => unstaged === 'D').map(({ path }) => path);
+  const written = changes
+    .filter(
+      ({ path, unstaged }) => /[TU]/.test(unstaged) || (/[AM]/.test(unstaged) && !isExcluded(path, unstaged)),
+    )
+    .map(({ path }) => path);
+  const files =
+    (await updateIndex(worktree.git, ['--force-remove', '--stdin'], deleted)) ??
+    (await withFilesOfNested(worktree, written, isExcluded));
+  if (failed(files)) return files;
+  // With --remove, a temporary file that has gone since it was listed is no error.
+  const problem = isLive
+    ? await addCopies(worktree, files)
+    : await updateIndex(worktree.git, ['--add', '--remove', '--replace', '--stdin'], files);
+  return problem ?? unstageExcluded(worktree, isExcluded, parent);
 }
 
-async function addFiles(worktree: PoolWorktree, paths: string[], isExcluded: IsExcluded): Promise<Result> {
+async function withFilesOfNested(
+  worktree: PoolWorktree,
+  paths: string[],
+  isExcluded: IsExcluded,
+): Promise<Result<string[]>> {
+  const lists = [paths.filter((path) => !path.endsWith('/'))];
   for (const folder of paths.filter((path) => path.endsWith('/'))) {
     const inside = await filesOfNested(worktree, folder);
     if (failed(inside)) return inside;
     const work = inside.filter((path) => path !== folder && !isExcluded(path, 'A'));
-    const problem = await addFiles(worktree, work, isExcluded);
-    if (problem) return problem;
+    const files = await withFilesOfNested(worktree, work, isExcluded);
+    if (failed(files)) return files;
+    lists.push(files);
   }
-  const files = paths.filter((path) => !path.endsWith('/'));
-  // With --remove, a temporary file that has gone since it was listed is no error.
-  return updateIndex(worktree.git, ['--add', '--remove', '--stdin'], files);
+  return lists.flat();
 }
 
 /** Unstages excluded files that an agent or a hook staged. Returns whether anything else is staged. */
