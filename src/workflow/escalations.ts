@@ -49,6 +49,7 @@ export function escalationFor(context: Context, event: EscalatingEvent): Escalat
 function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation {
   const labels: Record<string, string> = {
     expose: `Open ${listTargets(variableDenials(denied.denials))} with the rest, although that exposes a credential`,
+    ...(denied.isOnBase && { continue: 'Go on without it, in later tickets too, and let the failure count' }),
     ...(denied.denials.some(({ isCredential }) => isCredential) && {
       allow: 'Allow all but the credentials in tflo.json, and go on',
     }),
@@ -56,6 +57,8 @@ function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation
   return {
     ...escalation,
     denied,
+    // Only the person knows whether the project may have a credential.
+    confidence: ordinaryDenials(denied.denials).length > 0 ? escalation.confidence : 'low',
     question: oneLine(`${describeDenials(denied)} ${escalation.question}`, Infinity),
     why: oneLine(`${templates.denied.why} ${describeRemedy(denied)}`, Infinity),
     options: escalation.options.map((option) => ({ ...option, label: labels[option.id] ?? option.label })),
