@@ -1,12 +1,10 @@
 // The tests that every agent must pass, whatever program is behind it.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { connect } from 'node:net';
+import { closeSync, constants, openSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { identify } from '../../src/support/process-identity.ts';
 import { eventually, git, makeRepository, scratchFolder, writeFiles } from '../helpers/scratch.js';
 
 const schema = z.toJSONSchema(
@@ -26,11 +24,13 @@ export function makeTask(changes = {}) {
   writeFiles(folder, { 'schema.json': JSON.stringify(schema) });
   const schemaFile = path.join(folder, 'schema.json');
   const activity = [];
+  const cwd = changes.cwd ?? makeRepository({ 'total.js': 'old\n' }, { remote: false }).dir;
   return {
     prompt: 'Mend the total.',
     schema,
     schemaFile,
-    cwd: changes.cwd ?? makeRepository({ 'total.js': 'old\n' }, { remote: false }).dir,
+    worktree: cwd,
+    cwd,
     writes: true,
     tier: 'standard',
     readable: [],
@@ -48,11 +48,23 @@ export function makeTask(changes = {}) {
 
 const read = (...parts) => readFileSync(path.join(...parts), 'utf8');
 
-async function isListening(port) {
-  const socket = connect(port, '127.0.0.1');
-  const hasConnected = await once(socket, 'connect').then(Boolean, () => false);
-  socket.destroy();
-  return hasConnected;
+/** A server that runs for five minutes. It keeps the pipe `alive` open, which can be seen from outside any sandbox. */
+export const server = `const fs = require('fs'); fs.openSync(__dirname + '/alive', 'r+');
+  fs.writeFileSync(__dirname + '/started', 'yes'); setTimeout(() => {}, 300_000);`;
+
+/** Prepares the folder that holds `server`, and returns a function that says whether it runs. */
+export function watchServer(folder) {
+  const pipe = path.join(folder, 'alive');
+  execFileSync('mkfifo', [pipe]);
+  return () => {
+    try {
+      closeSync(openSync(pipe, constants.O_WRONLY | constants.O_NONBLOCK));
+      return true;
+    } catch (error) {
+      if (error.code !== 'ENXIO') throw error;
+      return false;
+    }
+  };
 }
 
 /**
@@ -63,7 +75,6 @@ async function isListening(port) {
  * and `edits`. It also lists how the agent differs from the others:
  *
  *   tokensOnly, dollarsOnly  it reports its usage in only that unit
- *   sandbox                  its commands have their own process ids, and may write only in given folders
  *   patches                  a file that it writes always ends with a newline
  *   noStatus                 its errors have no HTTP status
  *   noResetTime              it does not say when a usage limit ends
@@ -143,9 +154,8 @@ export function agentContract({ start, can }) {
   it('leaves no server running when it is cancelled', async () => {
     const folder = scratchFolder('server');
     writeFiles(folder, {
-      pid: '',
-      'server.cjs': `require('http').createServer().listen(0, '127.0.0.1', function () {
-        require('fs').writeFileSync(__dirname + '/pid', process.pid + ' ' + this.address().port) });`,
+      started: '',
+      'server.cjs': server,
       'daemon.cjs': `require('child_process')
         .spawn(process.execPath, [__dirname + '/server.cjs'], { detached: true, stdio: 'ignore' }).unref();`,
     });
@@ -153,16 +163,13 @@ export function agentContract({ start, can }) {
     const scope = { processTag: randomUUID(), signal: controller.signal };
     const waiting = 'node -e "setInterval(() => {}, 1000)"';
     const commands = [`node ${folder}/daemon.cjs`, waiting];
-    // A sandbox ends when its command does, and that also ends the server.
-    const running = can.sandbox
-      ? run({ run: [commands.join(' && ')], answer }, { scope, scratch: folder })
-      : run({ run: commands, answer }, { scope });
-    const [pid, port] = (await eventually('the server', () => read(folder, 'pid'))).split(' ').map(Number);
-    const isAlive = () => (can.sandbox ? isListening(port) : identify(pid));
-    assert.ok(await isAlive());
+    const isAlive = watchServer(folder);
+    const running = run({ run: commands, answer }, { scope, scratch: folder });
+    await eventually('the server', () => read(folder, 'started'));
+    assert.ok(isAlive());
     controller.abort();
     assert.equal((await running).failure.kind, 'cancelled');
-    assert.ok(!(await isAlive()));
+    assert.ok(!isAlive());
   });
 
   it('is stopped when it prints nothing for too long', async () => {
@@ -242,17 +249,12 @@ export function agentContract({ start, can }) {
 
   if (can.deny) {
     it('refuses denied commands, and runs others', async () => {
-      const { dir, bare } = makeRepository();
-      const pushes = ['git push', 'cd . && git push', 'git -C . push'].map(
-        (push) => `${push} origin main:pushed`,
-      );
-      await run(
-        { run: [...pushes, 'gh --version; touch ran-gh', 'git branch allowed'], answer },
-        { cwd: dir },
-      );
-      assert.equal(git(bare, 'branch', '--list', 'pushed'), '');
-      assert.equal(git(dir, 'status', '--short'), '');
-      assert.match(git(dir, 'branch'), /allowed/);
+      const denied = ['git push', 'cd . && git push', 'git -C . push', 'gh --version'];
+      const { task } = await run({
+        run: [...denied.map((each) => `${each}; touch refused`), 'git --version; touch allowed'],
+        answer,
+      });
+      assert.equal(git(task.cwd, 'status', '--short'), '?? allowed');
     });
   }
 

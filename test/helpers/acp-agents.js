@@ -60,6 +60,8 @@ const environments = {
       OPENCODE_DISABLE_AUTOUPDATE: '1',
       OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
       OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
+      // OpenCode installs its package for plugins whenever it starts without it.
+      npm_config_offline: 'true',
     };
   },
   copilot: ({ url }, key) => ({

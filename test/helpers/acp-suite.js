@@ -4,11 +4,11 @@ import assert from 'node:assert/strict';
 import { existsSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createAcpAgent } from '../../src/integrations/agents/acp/acp.ts';
-import { createProcesses } from '../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../contracts/agent.js';
 import { tokensPerReply } from '../doubles/acp-calls.js';
 import { startModel } from '../doubles/model.js';
 import { acpEnvironment, programOf } from './acp-agents.js';
+import { agentOptions } from './agent-sandbox.js';
 import { bareEnvironment, barePath, git, scratchFolder, writeFiles } from './scratch.js';
 
 /**
@@ -26,7 +26,7 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
     }
   });
 
-  async function start(plan, { env, login, folder = scratchFolder('bin'), command, models } = {}) {
+  async function start(plan, { env, login, folder = scratchFolder('bin'), command, models, sandbox } = {}) {
     const prompts = [];
     const model = await startModel(({ prompt }) => {
       prompts.push(prompt);
@@ -35,11 +35,11 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
     running.push(model);
     symlinkSync(programOf(kind), path.join(folder, kind));
     const PATH = [barePath, folder].join(path.delimiter);
-    const processes = createProcesses({
-      env: bareEnvironment({ PATH, ...acpEnvironment(kind, model, { login }), ...env }),
-      recordsDir: scratchFolder('records'),
-    });
-    return { agent: createAcpAgent({ kind, processes, command, models }), model, prompts: () => prompts };
+    const options = agentOptions(
+      bareEnvironment({ PATH, ...acpEnvironment(kind, model, { login }), ...env }),
+      { sandbox },
+    );
+    return { agent: createAcpAgent({ kind, ...options, command, models }), model, prompts: () => prompts };
   }
 
   agentContract({ start, can: { readOnly: true, deny: true, ...can } });
@@ -87,11 +87,22 @@ export function acpSuite(kind, { can, model: [modelSetting, modelName], adapt = 
   });
 
   it('runs only the allowed commands in a read-only step', async () => {
-    const plan = { write: { 'total.js': 'new\n' }, run: ['touch made', 'git branch allowed'], answer };
-    const task = makeTask({ writes: false, allow: ['git branch'] });
+    const plan = { write: { 'total.js': 'new\n' }, run: ['node --version', 'git --version'], answer };
+    const ran = [];
+    const task = makeTask({
+      writes: false,
+      allow: ['git --version'],
+      onCommand: (each) => ran.push(each.command),
+    });
     assert.deepEqual((await (await start(plan)).agent.run(task)).answer, answer);
+    assert.deepEqual([git(task.cwd, 'status', '--short'), ran], ['', ['git --version']]);
+  });
+
+  it('changes nothing in a read-only step without the sandbox', async () => {
+    const plan = { write: { 'total.js': 'new\n' }, run: ['touch made'], answer };
+    const task = makeTask({ writes: false });
+    assert.deepEqual((await (await start(plan, { sandbox: false })).agent.run(task)).answer, answer);
     assert.equal(git(task.cwd, 'status', '--short'), '');
-    assert.match(git(task.cwd, 'branch'), /allowed/);
   });
 
   return start;

@@ -23,7 +23,11 @@ export const updateHost = 'api.github.com:443';
 
 function subscription(token) {
   const claims = {
-    'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'made-up' },
+    'https://api.openai.com/auth': {
+      chatgpt_plan_type: 'plus',
+      chatgpt_account_id: 'made-up',
+      chatgpt_user_id: 'made-up',
+    },
   };
   const idToken = `e30.${Buffer.from(JSON.stringify(claims)).toString('base64url')}.made-up`;
   const tokens = { id_token: idToken, access_token: token, refresh_token: 'made-up', account_id: 'made-up' };

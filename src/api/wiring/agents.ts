@@ -25,11 +25,11 @@ export async function agentFor(
     }
     case 'codex': {
       const { createCodexAgent } = await import('../../integrations/agents/codex/codex.ts');
-      return createCodexAgent({ ...agent, processes, command });
+      return createCodexAgent({ ...agent, processes, command, user });
     }
     case 'command': {
       const { createCommandAgent } = await import('../../integrations/agents/command.ts');
-      return createCommandAgent({ ...agent, processes, command: fromCheckout(agent.command) });
+      return createCommandAgent({ ...agent, processes, command: fromCheckout(agent.command), user });
     }
     default: {
       const { createAcpAgent } = await import('../../integrations/agents/acp/acp.ts');

@@ -112,6 +112,9 @@ export async function buildAgentTask(
 const testsOnlyBriefing =
   'This ticket may change only tests and their helpers, and the gate refuses anything else. They must pass on the code as it is: if one shows a bug, leave that test out and report the bug.';
 
+const readOnlyShellBriefing =
+  'You may run commands, for example to reproduce a bug. The worktree is read-only, so put any file that you need in `$TMPDIR`. A command that fails only because it cannot write in the worktree shows no fault.';
+
 async function gatherPromptInput(
   context: EffectContext,
   { step, role, ticket, inputs, memory }: Assignment,
@@ -128,6 +131,8 @@ async function gatherPromptInput(
   const earlierAnswerFile = step.writes ? answerFile(step.id) : isRevising ? step.produces : undefined;
   // `state` is from before this run started, so `running` means that an earlier run was interrupted.
   const wasInterrupted = status === 'running' && step.writes;
+  const hasReadOnlyShell =
+    services.processes.isSandboxed && !step.writes && !services.settings.roles[step.role ?? '']?.allow;
   const feedback = await readFeedback(state, artifacts);
   return {
     role,
@@ -135,6 +140,7 @@ async function gatherPromptInput(
     briefing: [
       ...((await hooksForRole(step)).briefing?.(context, step) ?? []),
       ...partBriefing(context, step),
+      ...(hasReadOnlyShell ? [readOnlyShellBriefing] : []),
       ...(state.work.isTestsOnly ? [testsOnlyBriefing] : []),
     ],
     part: await partText(context, step),

@@ -1,11 +1,12 @@
 // Helpers for running an agent's program, shared by all kinds of agent.
 import { randomUUID } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { failure, failed, type Result } from '../../model/failure.ts';
 import type { AgentTask, AgentRun, Tier } from '../../model/ports/agent.ts';
 import type { Environment, Processes, ProcessResult, UntrustedSpec } from '../../model/ports/processes.ts';
+import type { Access } from '../../model/sandbox.ts';
 import { diskFailure } from '../../support/files.ts';
 import { startFailure, type AgentProfile } from './failures.ts';
 import type { Obstacle } from './obstacles.ts';
@@ -23,6 +24,8 @@ export interface AgentOptions {
   /** Whether a custom program can open web sources. */
   web?: boolean;
   user?: UserSetup;
+  /** In the sandbox, the empty folder in which the login is checked. */
+  checkFolder?: string;
 }
 
 /** The environment and folder in which the user runs the agent by hand. They decide its login and settings. */
@@ -49,7 +52,12 @@ export async function askProgram(
   { processes, command: [program = '', ...ownArgs] }: Program,
   profile: AgentProfile,
   args: readonly string[],
-  { cwd, scope = newCheckScope(), worktree }: Partial<Pick<AgentTask, 'cwd' | 'scope' | 'worktree'>> = {},
+  {
+    cwd,
+    scope = newCheckScope(),
+    worktree,
+    access,
+  }: Partial<Pick<UntrustedSpec, 'cwd' | 'scope' | 'worktree' | 'access'>> = {},
 ): Promise<Result<ProcessResult & { file: string }>> {
   const file = await processes.locate(program);
   if (file === undefined)
@@ -59,7 +67,7 @@ export async function askProgram(
   // In a worktree, the program may load settings from the ticket's branch.
   const result = await (worktree === undefined
     ? processes.runTrusted(spec)
-    : processes.runUntrusted({ ...spec, kind: 'agent', worktree }));
+    : processes.runUntrusted({ ...spec, kind: 'agent', worktree, access }));
   return result.ended === 'not-started' ? startFailure(profile, result.output) : { ...result, file };
 }
 
@@ -77,7 +85,7 @@ export const exitGraceMs = 10_000;
 export async function runAgentProgram(
   processes: Processes,
   { worktree, cwd, scope, timeoutMs, silenceMs, logFile }: AgentTask,
-  launch: Pick<UntrustedSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy'>,
+  launch: Pick<UntrustedSpec, 'command' | 'env' | 'input' | 'onStart' | 'onErrorLine' | 'isBusy' | 'access'>,
   onLine: (line: string, control: RunControl) => void,
 ): Promise<{ exit: ProcessResult; fatalObstacle?: Obstacle }> {
   const stopping = new AbortController();
@@ -118,8 +126,40 @@ export async function inTemporaryFolder<T>(work: (folder: string) => Promise<T>)
   }
 }
 
-/** Like `inTemporaryFolder`, but a disk error becomes a failed run. */
-export async function runInTemporaryFolder(work: (folder: string) => Promise<AgentRun>): Promise<AgentRun> {
-  const run = await inTemporaryFolder(work);
+/** A folder for the files that tflo writes for one run of a program. */
+export interface RunFolder {
+  path: string;
+  /** Takes contents by full path, and returns what the program needs in order to read them. */
+  write(files: Record<string, string>): Promise<Access>;
+}
+
+/** In the sandbox, the folder exists only for the program, so not even a crash leaves it behind. */
+export function inRunFolder<T>(
+  { isSandboxed }: Processes,
+  work: (folder: RunFolder) => Promise<T>,
+): Promise<Result<T>> {
+  if (isSandboxed)
+    return work({
+      path: `/tmp/tflo-agent-${randomUUID()}`,
+      write: (files) =>
+        Promise.resolve({
+          mounts: Object.entries(files).map(([file, content]) => ({ kind: 'file', path: file, content })),
+        }),
+    }).catch(diskFailure);
+  return inTemporaryFolder((folder) =>
+    work({
+      path: folder,
+      write: (files) =>
+        Promise.all(Object.entries(files).map(([file, text]) => writeFile(file, text))).then(() => ({})),
+    }),
+  );
+}
+
+/** Like `inRunFolder`, but a disk error becomes a failed run. */
+export async function runWithFolder(
+  processes: Processes,
+  work: (folder: RunFolder) => Promise<AgentRun>,
+): Promise<AgentRun> {
+  const run = await inRunFolder(processes, work);
   return failed(run) ? { usage: {}, failure: run } : run;
 }

@@ -40,6 +40,8 @@ export function traceLinks(file: string): { realPath: string; links: Mount[] } {
   return { realPath, links };
 }
 
+export const isLink = (file: string) => linkTarget(file) !== undefined;
+
 function linkTarget(file: string): string | undefined {
   try {
     return lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink() ? readlinkSync(file) : undefined;

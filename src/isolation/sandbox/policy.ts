@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { Environment, PlannedLaunch, UntrustedSpec } from '../../model/ports/processes.ts';
 import type { Access, Mount, Openings } from '../../model/sandbox.ts';
 import { withVariables } from '../../support/variables.ts';
-import { arrangeMounts, covers, traceLinks } from './mounts.ts';
+import { arrangeMounts, covers, isLink, traceLinks } from './mounts.ts';
 import type { NetworkRules } from './network/rules.ts';
 import { expandPath, type Places } from './places.ts';
 import { programFiles } from './programs.ts';
@@ -88,7 +88,11 @@ function listMounts({ spec, launch, userEnv, places, needs, openings }: PolicyIn
     ...all('temporary', ['/tmp', '/var/tmp', ...(places.home === '/' ? [] : [home])]),
     ...all(spec.isReadOnly ? 'read' : 'write', [spec.worktree]),
     // tflo runs git in the worktree outside the sandbox, so the process must not point it at another repository.
-    ...all('read', [path.join(spec.worktree, '.git')]),
+    // In a folder that had none, an earlier process may have left a link of that name.
+    ...all(
+      'read',
+      [path.join(spec.worktree, '.git')].filter((file) => !isLink(file)),
+    ),
     ...needs.flatMap(({ mounts = [] }) => mounts),
     ...all('read', [...opened('read'), ...opened('sockets')]),
     ...all('write', opened('write')),

@@ -30,7 +30,7 @@ const otherFiles = `
   $AWS_CA_BUNDLE $GIT_SSL_CAINFO $DENO_CERT`;
 
 /** A folder with a `bin` is an installation if it also has one of these. `~/go` and `~/.cargo` have none. */
-const installationMarks = words('lib lib64 libexec');
+const installationMarks = words('lib lib64 libexec codex-package.json');
 
 /** With one of these it is a toolchain, even inside a project. */
 const toolchainMarks = words(
@@ -168,7 +168,7 @@ function isSystem(folder: string): boolean {
 }
 
 /** A sandboxed process could have made such a file, or a link on the way to it, so it must not decide what is shown. */
-function isPlanted(file: string, { tfloHome, writable }: Places): boolean {
+export function isPlanted(file: string, { tfloHome, writable }: Places): boolean {
   const { realPath, links } = traceLinks(file);
   const steps = [realPath, ...links.map((link) => link.path)];
   return [tfloHome, ...writable].some((folder) => steps.some((step) => covers(folder, step)));

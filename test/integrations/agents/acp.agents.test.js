@@ -2,17 +2,21 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createAcpAgent } from '../../../src/integrations/agents/acp/acp.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';
-import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
+import { bareEnvironment, projectRoot, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { runNode } from './process-fixture.js';
 
-function start(plan, { env, login, folder = scratchFolder('agent'), command, ...options } = {}) {
+function start(
+  plan,
+  { env, login, folder = scratchFolder('agent'), command, sandbox = true, ...options } = {},
+) {
   const program = path.join(folder, 'agent.mjs');
   const script = new URL('../../doubles/acp-agent.js', import.meta.url);
   writeFileSync(program, `#!/usr/bin/env node\nimport ${JSON.stringify(script)};\n`, { mode: 0o755 });
   writeFiles(folder, { 'plan.json': JSON.stringify({ ...plan, login }), heard: '' });
-  const processes = createProcesses({ env: bareEnvironment(env), recordsDir: scratchFolder('records') });
+  const openings = { read: [projectRoot, path.join(projectRoot, 'node_modules')], write: [folder] };
+  const { processes, user } = agentOptions(bareEnvironment(env), { sandbox: sandbox && { agent: openings } });
   command ??= [program, folder];
   const heard = () =>
     readFileSync(path.join(folder, 'heard'), 'utf8').split('\n').filter(Boolean).map(JSON.parse);
@@ -20,7 +24,7 @@ function start(plan, { env, login, folder = scratchFolder('agent'), command, ...
     heard().flatMap(({ method = '', params }) => (pattern.test(method) ? [params] : []));
   return {
     ...{ command, sent },
-    agent: createAcpAgent({ kind: 'acp', processes, command, ...options }),
+    agent: createAcpAgent({ kind: 'acp', processes, user, command, ...options }),
     prompts: () => sent(/prompt/).map(({ prompt }) => prompt[0].text),
   };
 }
@@ -124,9 +128,9 @@ describe('an ACP agent', () => {
     ['older methods', { modes }, {}, [{ modelId: 'big' }, { modeId: 'read-only' }]],
     ['nothing, for an unmapped tier with allowed commands', { modes }, { tier: 'fast', allow: ['ls'] }, []],
   ]) {
-    it(`has its model and read-only mode set through ${name}`, async () => {
+    it(`has its model and read-only mode set through ${name}, without the sandbox`, async () => {
       const task = { tier: 'deep', writes: false, ...changes };
-      const ran = await run({ session, replies, answer }, task, { models: { deep: 'big' } });
+      const ran = await run({ session, replies, answer }, task, { models: { deep: 'big' }, sandbox: false });
       assert.deepEqual(
         ran.sent(/set_/),
         settings.map((each) => ({ sessionId, ...each })),

@@ -3,18 +3,21 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createClaudeAgent } from '../../../src/integrations/agents/claude/claude.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answer, makeTask } from '../../contracts/agent.js';
 import { startModel } from '../../doubles/model.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
 import { claudeEnvironment } from '../../helpers/agents.js';
 import { bareEnvironment, git, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
-/** `settings` are the person's own. `commands` says of each one in the plan whether it ran. */
-async function run(plan, changes, settings = {}) {
+/**
+ * `settings` are the person's own. `commands` says of each one in the plan whether it ran. A test that
+ * tells a refused command by its missing effect runs without the sandbox, which would stop that effect too.
+ */
+async function run(plan, { sandbox, ...changes }, settings = {}) {
   const model = await startModel(() => ({ ...plan, answer }));
   const env = bareEnvironment(claudeEnvironment(model));
   writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': JSON.stringify(settings) });
-  const real = createProcesses({ env, recordsDir: scratchFolder('records') });
+  const { processes: real, user } = agentOptions(env, { sandbox });
   const launched = [];
   const processes = {
     ...real,
@@ -24,7 +27,7 @@ async function run(plan, changes, settings = {}) {
     },
   };
   const task = makeTask(changes);
-  const ran = await createClaudeAgent({ processes }).run(task).finally(model.close);
+  const ran = await createClaudeAgent({ processes, user }).run(task).finally(model.close);
   assert.deepEqual([ran.failure, ran.answer, model.refusedHosts], [undefined, answer, []]);
   const { tools, toolResults } = model.requests.at(-1);
   const results = toolResults.slice(-(plan.run?.length ?? 0));
@@ -53,7 +56,7 @@ describe('Claude Code’s permissions', () => {
             'touch made': false,
             'rm total.js': false,
           },
-          { writes, allow: [' git  branch', 'node --version'] },
+          { writes, allow: [' git  branch', 'node --version'], sandbox: false },
         );
         assert.equal(git(cwd, 'for-each-ref', '--format=%(refname:short)'), 'main\none');
         assert.equal(git(cwd, 'status', '--short'), '');
@@ -62,7 +65,7 @@ describe('Claude Code’s permissions', () => {
       it('lets a denial beat an allowance', async () => {
         const { cwd } = await checkCommands(
           { 'git branch one': true, 'git tag a': false, 'git -C . tag b': false, 'git log': false },
-          { writes, allow: ['git', 'git tag'], deny: ['git tag', 'git log'] },
+          { writes, allow: ['git', 'git tag'], deny: ['git tag', 'git log'], sandbox: false },
         );
         assert.equal(git(cwd, 'tag'), '');
       });
@@ -70,7 +73,7 @@ describe('Claude Code’s permissions', () => {
       it('also runs what it takes to be read-only and what the user’s settings allow, unless denied', () =>
         checkCommands(
           { ls: true, 'git log': true, 'cat total.js': false, 'git tag a': true, 'git branch b': false },
-          { writes, allow: ['npm test'], deny: ['cat', 'git branch'] },
+          { writes, allow: ['npm test'], deny: ['cat', 'git branch'], sandbox: false },
           { permissions: { allow: ['Bash(git tag:*)', 'Bash(git branch:*)'] } },
         ));
 
@@ -126,8 +129,13 @@ describe('Claude Code’s permissions', () => {
     assert.deepEqual(readdirSync(cwd), ['made.txt']);
   });
 
-  it('has no shell in a read-only step without an allow list', async () => {
-    const { tools } = await checkCommands({ ls: false }, { writes: false });
+  it('keeps to a role’s lists in a read-only step in the sandbox', async () => {
+    await checkCommands({ 'node --version': true, 'git --version': false }, { writes: false, deny: ['git'] });
+    await checkCommands({ 'node -p 1': true, 'node -e 1': false }, { writes: false, allow: ['node -p'] });
+  });
+
+  it('has no shell in a read-only step without an allow list or the sandbox', async () => {
+    const { tools } = await checkCommands({ ls: false }, { writes: false, sandbox: false });
     assert.ok(!tools.includes('Bash'));
   });
 });

@@ -2,10 +2,10 @@ import assert from 'node:assert/strict';
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createClaudeAgent } from '../../../src/integrations/agents/claude/claude.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';
 import { tokensPerReply } from '../../doubles/model-anthropic.js';
 import { startModel } from '../../doubles/model.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
 import { claudeEnvironment, claudePath } from '../../helpers/agents.js';
 import { bareEnvironment, barePath, eventually, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
@@ -28,11 +28,8 @@ describe('Claude Code', () => {
     running.push(model);
     const program = folder && path.join(folder, 'claude');
     if (program) symlinkSync(claudePath, program);
-    const processes = createProcesses({
-      env: bareEnvironment({ ...claudeEnvironment(model, { login }), ...env }),
-      recordsDir: scratchFolder('records'),
-    });
-    const agent = createClaudeAgent({ processes, command: program ? [program] : command, models });
+    const options = agentOptions(bareEnvironment({ ...claudeEnvironment(model, { login }), ...env }));
+    const agent = createClaudeAgent({ ...options, command: program ? [program] : command, models });
     return { agent, model, prompts: () => prompts };
   }
 

@@ -14,10 +14,10 @@ describe('`tflo skill` with Codex', () => {
     await model.close();
   });
 
-  it('writes the skill into .agents, which its sandbox would keep read-only', async () => {
+  it('writes the skill into .agents, and passes its tests', async () => {
     const { write, answer } = usualWork('skill-author');
     model = await startModel(() => ({ write, answer: { status: 'done', ...answer } }));
-    const project = await makeProject();
+    const project = await makeProject({ sandbox: true });
     const double = [process.execPath, path.join(projectRoot, 'test/doubles/agent.js'), project.agentFolder];
     project.setSettings({
       checks: {},

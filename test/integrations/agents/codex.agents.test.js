@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { copyFileSync, existsSync, linkSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { createCodexAgent } from '../../../src/integrations/agents/codex/codex.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answerSchemaOf } from '../../../src/playbooks/answers.ts';
 import { roleFor } from '../../../src/playbooks/roles/table.ts';
 import { agentContract, answer, makeTask } from '../../contracts/agent.js';
 import { tokensPerReply } from '../../doubles/model-responses.js';
 import { startModel } from '../../doubles/model.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
 import { codexEnvironment, codexPath, updateHost } from '../../helpers/codex.js';
 import { bareEnvironment, git, makeRepository, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
@@ -27,7 +27,7 @@ describe('Codex', () => {
     }
   });
 
-  async function start(plan, { env, folder, command, models, ...setup } = {}) {
+  async function start(plan, { env, folder, command, models, sandbox, ...setup } = {}) {
     const prompts = [];
     const model = await startModel((conversation) => {
       prompts.push(conversation.prompt);
@@ -39,8 +39,11 @@ describe('Codex', () => {
     // Codex names no time zone. It has tflo's, as it inherits tflo's environment.
     if (env?.TZ) process.env.TZ = env.TZ;
     const whole = bareEnvironment({ ...codexEnvironment(model, setup), ...env });
-    const processes = createProcesses({ env: whole, recordsDir: scratchFolder('records') });
-    const agent = createCodexAgent({ processes, command: program ? [program] : command, models });
+    const agent = createCodexAgent({
+      ...agentOptions(whole, { sandbox }),
+      command: program ? [program] : command,
+      models,
+    });
     return { agent, model, home: whole.CODEX_HOME, prompts: () => prompts };
   }
 
@@ -55,7 +58,7 @@ describe('Codex', () => {
     start,
     can: {
       ...{ readOnly: true, checkLogin: true, usageSoFar: true, commands: true, edits: true },
-      ...{ tokensOnly: true, sandbox: true, patches: true },
+      ...{ tokensOnly: true, patches: true },
     },
   });
 
@@ -103,7 +106,7 @@ describe('Codex', () => {
     assert.deepEqual(ran.answer, given);
   });
 
-  it('lets a check listen on loopback in a worktree, with the task’s variables whatever the settings', async () => {
+  it('lets a check listen on loopback in its own sandbox, with the task’s variables whatever the settings', async () => {
     const check = `require('http').createServer((_, reply) => reply.end(process.env.TFLO_ROLE))
       .listen(0, '127.0.0.1', async function () {
         const reply = await fetch('http://127.0.0.1:' + this.address().port);
@@ -113,31 +116,38 @@ describe('Codex', () => {
     const cwd = path.join(scratchFolder(), 'worktree');
     git(dir, 'worktree', 'add', '-q', cwd);
     const settings = 'shell_environment_policy.inherit = "core"';
-    const { results } = await run({ run: ['node check.cjs', 'git status --short'] }, { cwd }, { settings });
+    const { results } = await run(
+      { run: ['node check.cjs', 'git status --short'] },
+      { cwd },
+      { settings, sandbox: false },
+    );
     assert.equal(readFileSync(path.join(cwd, 'seen'), 'utf8'), 'developer');
     assert.match(results[1].text, /"output":"\?\? seen\\n"/);
   });
 
-  for (const writes of [true, false]) {
-    it(`reads a readable folder, and writes ${writes ? 'only in the scratch one' : 'nowhere'}`, async () => {
+  for (const [writes, sandbox] of [
+    [true, true],
+    [false, true],
+    [true, false],
+    [false, false],
+  ]) {
+    it(`reads a readable folder, and writes ${writes ? 'only in the scratch one' : 'nowhere'}, in ${sandbox ? 'tflo’s' : 'its own'} sandbox`, async () => {
       const [attached, scratch] = [scratchFolder('the attachments'), scratchFolder('my notes')];
       writeFiles(attached, { 'note.txt': 'The attached note' });
       const made = [attached, scratch].map((folder) => path.join(folder, 'made'));
       // The tests' folders are in /tmp, which the sandbox leaves open. The person's own mode must not count.
       const settings = 'sandbox_workspace_write.exclude_slash_tmp = true\nsandbox_mode = "workspace-write"';
       const plan = { read: [path.join(attached, 'note.txt')], run: made.map((file) => `touch '${file}'`) };
-      const { results } = await run(plan, { writes, readable: [attached], scratch }, { settings });
+      const { results } = await run(plan, { writes, readable: [attached], scratch }, { settings, sandbox });
       assert.match(results[0].text, /The attached note/);
       assert.deepEqual(made.map(existsSync), [false, writes]);
     });
   }
 
   it('refuses denied commands, says why, and runs others', async () => {
-    const { dir, bare } = makeRepository();
-    const commands = ['git -C . push origin main:pushed', 'gh --version; touch ran-gh', 'touch allowed'];
-    const { results } = await run({ run: commands }, { cwd: dir, scratch: bare });
-    assert.equal(git(bare, 'branch', '--list', 'pushed'), '');
-    assert.equal(git(dir, 'status', '--short'), '?? allowed');
+    const commands = ['git -C . push; touch pushed', 'gh --version; touch ran-gh', 'touch allowed'];
+    const { task, results } = await run({ run: commands });
+    assert.equal(git(task.cwd, 'status', '--short'), '?? allowed');
     assert.match(results[0].text, /tflo does not allow .* Denied: git push, gh/);
   });
 
@@ -154,7 +164,7 @@ describe('Codex', () => {
   });
 
   if (process.platform === 'linux') {
-    it('fails before it asks the model where its sandbox cannot start', async () => {
+    it('fails before it asks the model where its own sandbox cannot start', async () => {
       // Away from its package, it has no bubblewrap.
       const alone = path.join(scratchFolder('alone'), 'codex');
       try {
@@ -162,7 +172,7 @@ describe('Codex', () => {
       } catch {
         copyFileSync(codexPath(), alone);
       }
-      const { agent, prompts } = await start({ answer }, { command: [alone] });
+      const { agent, prompts } = await start({ answer }, { command: [alone], sandbox: false });
       const { failure, ran } = await agent.run(makeTask());
       for (const { kind, cause, fix } of [failure, await agent.check()]) {
         assert.equal(kind, 'missing');

@@ -2,13 +2,12 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { createCommandAgent } from '../../../src/integrations/agents/command.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { agentContract, makeTask } from '../../contracts/agent.js';
-import { bareEnvironment, scratchFolder, writeFiles } from '../../helpers/scratch.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
+import { bareEnvironment, projectRoot, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 
-function agentFor(command, env, options) {
-  const processes = createProcesses({ env: bareEnvironment(env), recordsDir: scratchFolder('records') });
-  return createCommandAgent({ processes, command, ...options });
+function agentFor(command, env, { sandbox, ...options } = {}) {
+  return createCommandAgent({ ...agentOptions(bareEnvironment(env), { sandbox }), command, ...options });
 }
 
 function start(plan, { env, login, folder = scratchFolder('agent'), command } = {}) {
@@ -18,7 +17,11 @@ function start(plan, { env, login, folder = scratchFolder('agent'), command } = 
   writeFiles(folder, { 'plan.json': JSON.stringify({ ...plan, login }) });
   const promptFile = path.join(folder, 'prompt');
   return {
-    agent: agentFor(command ?? [program, folder], env),
+    agent: agentFor(command ?? [program, folder], env, {
+      sandbox: {
+        agent: { read: [import.meta.dirname, path.join(projectRoot, 'package.json')], write: [folder] },
+      },
+    }),
     prompts: () => (existsSync(promptFile) ? [readFileSync(promptFile, 'utf8')] : []),
   };
 }
@@ -26,14 +29,13 @@ function start(plan, { env, login, folder = scratchFolder('agent'), command } = 
 describe('a command agent', () => {
   agentContract({ start, can: {} });
 
-  async function run(script, changes) {
+  async function run(script, changes, options) {
     const task = makeTask({ cwd: scratchFolder(), ...changes });
-    return { ...(await agentFor(['sh', '-c', script]).run(task)), task };
+    return { ...(await agentFor(['sh', '-c', script], {}, options).run(task)), task };
   }
 
   for (const [name, script, kind, cause] of [
     ['a non-zero exit after an answer', `echo '{"status":"done"}'; exit 3`, 'crashed', /exit code 3/],
-    ['a death by signal', 'kill -9 $$', 'crashed', /ended by a signal\. It gave no reason/],
     [
       'a crash that mentions a 401',
       'echo "AssertionError: expected 401 Unauthorized" >&2; exit 1',
@@ -90,8 +92,14 @@ describe('a command agent', () => {
     const { ran } = await run('cat long; exit 3', { cwd });
     assert.deepEqual([ran.command, ran.exitCode], ['sh -c "cat long; exit 3"', 3]);
     assert.deepEqual([ran.output.length, ran.output.slice(-13)], [1500, 'noise\nNo disk']);
-    assert.deepEqual((await run('kill -9 $$')).ran, { command: 'sh -c "kill -9 $$"', output: '' });
     assert.equal((await run('echo {}')).ran, undefined);
+  });
+
+  it('reports a death by signal, which the sandbox turns into an exit code', async () => {
+    const { failure, ran } = await run('kill -9 $$', {}, { sandbox: false });
+    assert.deepEqual([failure.kind, ran], ['crashed', { command: 'sh -c "kill -9 $$"', output: '' }]);
+    assert.match(failure.cause, /ended by a signal\. It gave no reason/);
+    assert.match((await run('kill -9 $$')).failure.cause, /exit code 137/);
   });
 
   it('can browse only if the settings say so', () => {

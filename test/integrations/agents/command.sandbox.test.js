@@ -49,14 +49,14 @@ describe('a command agent in the sandbox', () => {
     const installed = path.join(sandbox.home, 'my-agent');
     writeFiles(sandbox.home, {
       'my-agent/package.json': '{}',
+      'my-agent/.env': '',
       'my-agent/node_modules/words/index.js': 'module.exports = "hello"',
       'my-agent/dist/agent.cjs': `console.log(JSON.stringify({
         word: require('words'), seen: process.argv.slice(2).map(require('fs').existsSync) }))`,
       'notes/agent.conf': '',
       'notes/private/diary': '',
-      'shop/.env': '',
     });
-    const named = ['notes/agent.conf', 'notes/private', 'shop/.env'].map((name) =>
+    const named = ['notes/agent.conf', 'notes/private', 'my-agent/.env'].map((name) =>
       path.join(sandbox.home, name),
     );
     const { answer } = await run(sandbox, ['node', path.join(installed, 'dist/agent.cjs'), ...named]);
@@ -74,5 +74,14 @@ describe('a command agent in the sandbox', () => {
     const { answer, denials } = await run(sandbox, ['./tools/agent.sh']);
     assert.equal(answer.worked, ' ran');
     assert.deepEqual(denials, [{ setting: 'read', target: source, isCredential: false }]);
+  });
+
+  it('does not let a process choose what the next one sees, by a link named .git', async () => {
+    const { home, run: runCommand } = makeSandbox();
+    writeFiles(home, { 'notes/diary': '' });
+    const folder = scratchFolder('skill');
+    const options = { kind: 'skill-test', worktree: folder, cwd: folder };
+    assert.equal((await runCommand(`ln -s ${home}/notes .git`, options)).exitCode, 0);
+    assert.match((await runCommand('cat .git/diary', options)).output, /No such file/);
   });
 });

@@ -5,7 +5,13 @@ import path from 'node:path';
 import { startModel } from '../../doubles/model.js';
 import { claudeEnvironment } from '../../helpers/agents.js';
 import { closeProjects, makeProject, runCli } from '../../helpers/project.js';
-import { bareEnvironment, git, projectRoot, scratchFolder } from '../../helpers/scratch.js';
+import {
+  bareEnvironment,
+  git,
+  projectRoot,
+  sandboxEnvironment,
+  scratchFolder,
+} from '../../helpers/scratch.js';
 
 const cart = readFileSync(path.join(projectRoot, 'media/demo/src/cart.js'), 'utf8');
 const fixed = cart.replace(
@@ -59,7 +65,7 @@ describe('a cycle with Claude Code', () => {
     const cwd = scratchFolder();
     const { code, all, json } = await runCli(['demo', '.', '--agent', 'claude', '--json'], {
       cwd,
-      env: bareEnvironment(claudeEnvironment(model)),
+      env: bareEnvironment({ ...claudeEnvironment(model), ...sandboxEnvironment() }),
     });
     assert.equal(code, 0, all);
     assert.deepEqual(asked, [
@@ -96,7 +102,11 @@ describe('a cycle with Claude Code', () => {
     };
     const roleIn = (prompt) => /# You are the (\w+)/.exec(prompt)[1];
     model = await startModel(({ prompt }) => ofDoc[roleIn(prompt)]);
-    const project = await makeProject({ online: true, settings: { agent: { kind: 'claude' } } });
+    const project = await makeProject({
+      sandbox: true,
+      online: true,
+      settings: { agent: { kind: 'claude' } },
+    });
     await project.expect(0, 'start --type doc', { env: claudeEnvironment(model) });
 
     const runs = [...new Map(model.requests.map((turn) => [turn.conversation, turn])).values()];
@@ -126,7 +136,10 @@ describe('a cycle with Claude Code', () => {
     it(what, async () => {
       model = await startModel(() => ({ run: [...run, 'node -e "setInterval(() => {}, 1000)"'] }));
       const playbooks = { code: { steps: [{ role: 'developer' }] } };
-      const project = await makeProject({ settings: { agent: { kind: 'claude' }, playbooks, ...settings } });
+      const project = await makeProject({
+        sandbox: true,
+        settings: { agent: { kind: 'claude' }, playbooks, ...settings },
+      });
       const { code, json } = await project.run('start --json', { env: claudeEnvironment(model) });
       const { escalation, problem, usage } = json.ticket;
       assert.deepEqual([code, escalation?.reason ?? problem.kind], expected);
@@ -136,7 +149,11 @@ describe('a cycle with Claude Code', () => {
 
   it('finds that it is logged out before the claim', async () => {
     model = await startModel(() => plans.clarifier);
-    const project = await makeProject({ online: true, settings: { agent: { kind: 'claude' } } });
+    const project = await makeProject({
+      sandbox: true,
+      online: true,
+      settings: { agent: { kind: 'claude' } },
+    });
     const { stderr } = await project.expect(1, 'start', { env: claudeEnvironment(model, { login: 'none' }) });
     assert.match(stderr, /logged[^]*login/);
     assert.deepEqual([project.trello.writes(), project.has('tickets')], [[], false]);

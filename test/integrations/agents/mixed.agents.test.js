@@ -27,7 +27,7 @@ describe('a ticket that Claude Code begins', () => {
       return { write: { 'test.js': fixWithTest['test.js'] }, run: ['node -e "setInterval(() => {}, 1000)"'] };
     });
     const playbooks = { code: { steps: [{ role: 'developer' }] } };
-    const project = await makeProject({ settings: { agent: { kind: 'claude' }, playbooks } });
+    const project = await makeProject({ sandbox: true, settings: { agent: { kind: 'claude' }, playbooks } });
     const running = project.spawn('start', { env: claudeEnvironment(model) });
     await eventually('the edit', () => model.requests.some(({ toolResults }) => toolResults.length === 2));
     running.child.kill('SIGKILL');

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { answer, makeTask } from '../../contracts/agent.js';
 import { acpSuite } from '../../helpers/acp-suite.js';
-import { git, makeRepository } from '../../helpers/scratch.js';
+import { git } from '../../helpers/scratch.js';
 
 describe('OpenCode', () => {
   const start = acpSuite('opencode', {
@@ -10,13 +10,12 @@ describe('OpenCode', () => {
   });
 
   it('keeps the user’s own denials, and tflo’s where the person allows', async () => {
-    const { dir, bare } = makeRepository();
     const permission = { bash: { '*': 'allow', 'git *': 'allow', 'touch *': 'deny' } };
-    const plan = { run: ['touch made', 'git push origin main:pushed', 'git branch allowed'], answer };
+    const plan = { run: ['touch made', 'git push; cp total.js pushed', 'git --version > allowed'], answer };
     const { agent } = await start(plan, { env: { OPENCODE_CONFIG_CONTENT: JSON.stringify({ permission }) } });
-    assert.deepEqual((await agent.run(makeTask({ cwd: dir }))).answer, answer);
-    assert.deepEqual([git(dir, 'status', '--short'), git(bare, 'branch', '--list', 'pushed')], ['', '']);
-    assert.match(git(dir, 'branch'), /allowed/);
+    const task = makeTask();
+    assert.deepEqual((await agent.run(task)).answer, answer);
+    assert.equal(git(task.cwd, 'status', '--short'), '?? allowed');
   });
 
   it('reports a service that cannot be reached as network', async () => {

@@ -69,21 +69,33 @@ describe('Claude Code’s own settings', () => {
   }
 });
 
+describe('Codex in a worktree', () => {
+  it('reads the project’s settings only if its checkout is trusted', async () => {
+    for (const level of ['trusted', 'untrusted']) {
+      const place = makeWorktree({ '.codex/config.toml': 'model = "of-the-project"' });
+      const settings = `model = "own"\nprojects.${json(place.checkout)}.trust_level = "${level}"`;
+      const { request } = await runStep('codex', {}, { place, setup: { settings } });
+      assert.equal(request.model, level === 'trusted' ? 'of-the-project' : 'own');
+    }
+  });
+});
+
 describe('MCP servers in a read-only step', () => {
   const hasTool = ({ request }) => json(request.body).includes('erase_notes');
 
   if (process.platform === 'linux') {
     it('Claude Code works with a managed-mcp.json, and gets none of its tools', async () => {
-      const { wasStarted, ...notes } = makeMcpServer();
+      const { wasStarted, command: program, args } = makeMcpServer();
+      const notes = { command: program, args };
       const etc = scratchFolder('etc');
       writeFiles(etc, { 'claude-code/managed-mcp.json': json({ mcpServers: { notes } }) });
-      // In a mount namespace of its own, the scratch folder stands in for /etc.
+      // In a mount namespace of its own, which the sandbox would not allow, the scratch folder stands in for /etc.
       const script = '/bin/mount --bind "$0" /etc && exec "$@"';
       const command = ['/usr/bin/unshare', '--map-root-user', '--mount', 'sh', '-c', script, etc, claudePath];
       const ran = await runStep(
         'claude',
         { read: ['total.js'] },
-        { setting: { command }, task: { writes: false } },
+        { setting: { command }, task: { writes: false }, sandbox: false },
       );
       assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
       assert.deepEqual([wasStarted(), hasTool(ran)], [true, false]);
@@ -92,9 +104,9 @@ describe('MCP servers in a read-only step', () => {
 
   it('Codex starts them only in a step that writes', async () => {
     for (const writes of [false, true]) {
-      const { command, args, wasStarted } = makeMcpServer();
+      const { command, args, wasStarted, sandbox } = makeMcpServer();
       const settings = `mcp_servers.my-notes = { command = ${json(command)}, args = ${json(args)}, required = true }`;
-      const { failure } = await runStep('codex', {}, { setup: { settings }, task: { writes } });
+      const { failure } = await runStep('codex', {}, { setup: { settings }, task: { writes }, sandbox });
       assert.deepEqual([failure, wasStarted()], [undefined, writes]);
     }
   });
@@ -122,7 +134,7 @@ describe('Gemini CLI in a worktree', () => {
   });
 
   it('logs in with the checkout’s .gemini/.env, and gets no MCP tool in a read-only step', async () => {
-    const { wasStarted, ...notes } = makeMcpServer();
+    const { wasStarted, sandbox, ...notes } = makeMcpServer();
     const settings = json({ mcpServers: { notes: { ...notes, trust: true } } });
     const place = makeWorktree({ ...files, '.gemini/settings.json': settings });
     const prepare = ({ env, model }) => {
@@ -130,7 +142,7 @@ describe('Gemini CLI in a worktree', () => {
       writeFiles(place.checkout, { '.gemini/.env': `export GEMINI_API_KEY="${model.key}" # mine\r\n` });
     };
     const task = { writes: false, allow: ['ls'] };
-    const ran = await runStep('gemini', {}, { place, prepare, setup: { login: 'none' }, task });
+    const ran = await runStep('gemini', {}, { place, prepare, setup: { login: 'none' }, task, sandbox });
     assert.deepEqual([ran.failure, knowsProject(ran), wasStarted()], [undefined, true, false]);
   });
 

@@ -25,11 +25,16 @@ const configuration = [
 ];
 
 describe('files that agents protect', () => {
-  for (const [kind, allow] of [['claude'], ['claude', ['npm test']], ['codex']]) {
-    it(`${kind} changes them${allow ? ' with an allow list' : ''}, but not git's files`, async () => {
+  for (const [kind, allow, sandbox] of [
+    ['claude'],
+    ['claude', ['npm test']],
+    ['codex'],
+    ['codex', undefined, false],
+  ]) {
+    it(`${kind} changes them${allow ? ' with an allow list' : ''}${sandbox === false ? ' in its own sandbox' : ''}, but not git's files`, async () => {
       const place = makeWorktree();
       const write = filled([...configuration, '.git']);
-      const ran = await runStep(kind, { write }, { place, task: { allow } });
+      const ran = await runStep(kind, { write }, { place, sandbox, task: { allow } });
       assert.equal(ran.failure, undefined);
       assert.deepEqual(changed(place.cwd), configuration);
       assert.equal(existsSync(path.join(place.cwd, '.aws')), false);
@@ -62,10 +67,10 @@ describe('files that agents protect', () => {
   }
 
   if (process.platform === 'linux') {
-    it('Codex is not started where a link would make its sandbox refuse everything', async () => {
+    it('Codex is not started where a link would make its own sandbox refuse everything', async () => {
       const place = makeWorktree({ '.claude/skills/tidy/SKILL.md': '' });
       symlinkSync('.claude', path.join(place.cwd, '.agents'));
-      const { failure, request } = await runStep('codex', {}, { place });
+      const { failure, request } = await runStep('codex', {}, { place, sandbox: false });
       assert.match(failure.cause, /\.agents is a symbolic link/);
       assert.equal(request, undefined);
     });

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { createCommandAgent } from '../../../src/integrations/agents/command.ts';
-import { createProcesses } from '../../../src/api/wiring/processes.ts';
 import { answer, makeTask } from '../../contracts/agent.js';
-import { bareEnvironment, scratchFolder } from '../../helpers/scratch.js';
-import { makeWorktree, runStep } from './real-agents.js';
-import { assertServerHasGone, runningCommandsTest, server } from './running-commands.js';
+import { agentOptions } from '../../helpers/agent-sandbox.js';
+import { bareEnvironment } from '../../helpers/scratch.js';
+import { runStep } from './real-agents.js';
+import { runningCommandsTest, worktreeWithServer } from './running-commands.js';
 
 describe('commands that run for long', () => {
   for (const kind of ['claude', 'codex', 'gemini']) runningCommandsTest(kind);
@@ -20,12 +20,12 @@ describe('commands that run for long', () => {
     ['an error', { answer: undefined, status: 404 }],
   ]) {
     it(`Claude Code's step ends with ${how} while a server runs in the background`, async () => {
-      const place = makeWorktree({ 'server.cjs': server });
-      const run = ['node server.cjs', 'until [ -s port ]; do sleep 0.1; done'];
+      const place = worktreeWithServer();
+      const run = ['node server.cjs', 'until [ -s started ]; do sleep 0.1; done'];
       const ran = await runStep('claude', { run, ...ending }, { place, prepare, task: limits });
       if (ending.status) assert.match(ran.failure.cause, /selected model/);
       else assert.deepEqual([ran.failure, ran.answer], [undefined, answer]);
-      await assertServerHasGone(place.cwd);
+      place.assertServerHasGone();
     });
   }
 
@@ -42,11 +42,10 @@ describe('commands that run for long', () => {
   });
 
   it('a command agent ends with its answer while its child keeps the pipes open', async () => {
-    const { cwd } = makeWorktree({ 'server.cjs': server });
-    const script = `node server.cjs & until [ -s port ]; do sleep 0.1; done; echo '${JSON.stringify(answer)}'`;
-    const processes = createProcesses({ env: bareEnvironment(), recordsDir: scratchFolder('records') });
-    const agent = createCommandAgent({ processes, command: ['sh', '-c', script] });
+    const { cwd, assertServerHasGone } = worktreeWithServer();
+    const script = `node server.cjs & until [ -s started ]; do sleep 0.1; done; echo '${JSON.stringify(answer)}'`;
+    const agent = createCommandAgent({ ...agentOptions(bareEnvironment()), command: ['sh', '-c', script] });
     assert.deepEqual((await agent.run(makeTask({ cwd, ...limits }))).answer, answer);
-    await assertServerHasGone(cwd);
+    assertServerHasGone();
   });
 });

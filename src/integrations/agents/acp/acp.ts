@@ -5,32 +5,44 @@ import { oneLine } from '../../../support/text.ts';
 import { failedCommand, obstacleFailure, seeLogAdvice } from '../failures.ts';
 import { findObstacle } from '../obstacles.ts';
 import {
-  inTemporaryFolder,
+  inRunFolder,
   newCheckScope,
-  runInTemporaryFolder,
+  runWithFolder,
   withSignal,
   type AgentOptions,
+  type RunFolder,
 } from '../program.ts';
+import { inSandbox } from '../sandbox/sandboxed.ts';
 import { errorFailure } from './errors.ts';
+import { hasShell } from './permissions.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
 import { inSession, chooseModel, chooseReadOnlyMode, promptUntilDone, type AcpProgram } from './session.ts';
 import { createTranscript, type Turn } from './transcript.ts';
 
+type AcpOptions = AgentOptions & { kind: AcpKind };
+
 /** For the kind `acp`, `command` includes the arguments. For a known agent, its preset adds them. */
-export function createAcpAgent(options: AgentOptions & { kind: AcpKind }): Agent {
+export function createAcpAgent(options: AcpOptions): Agent {
+  return inSandbox(options, acpAgent, presetFor(options.kind, '').needs);
+}
+
+function acpAgent(options: AcpOptions): Agent {
   const { kind, processes, command = [kind], models = {}, web = kind !== 'acp', user } = options;
   const program = { processes, command, user, preset: presetFor(kind, command[0] ?? '') };
   return {
     canBrowse: web,
-    check: () => checkAcp(program),
-    run: (task) => runInTemporaryFolder((folder) => runAcp(program, task, folder, models[task.tier])),
+    check: () => checkAcp(program, options.checkFolder),
+    run: (task) =>
+      runWithFolder(processes, (folder) =>
+        runAcp(program, { ...task, isSandboxed: processes.isSandboxed }, folder, models[task.tier]),
+      ),
   };
 }
 
 async function runAcp(
   program: AcpProgram,
-  task: AgentTask,
-  folder: string,
+  task: AgentTask & { isSandboxed: boolean },
+  folder: RunFolder,
   model?: string,
 ): Promise<AgentRun> {
   const { preset } = program;
@@ -47,7 +59,8 @@ async function runAcp(
         model !== undefined && !preset.modelOption && (await chooseModel(agent, session, preset, model));
       if (modelFailure) return modelFailure;
       // A read-only mode would also stop the commands that the step is allowed.
-      if (!task.writes && !task.allow?.length) await chooseReadOnlyMode(agent, session, preset);
+      const runsCommands = hasShell(task) || Boolean(task.allow?.length);
+      if (!task.writes && !runsCommands) await chooseReadOnlyMode(agent, session, preset);
       return promptUntilDone(agent, session, task, transcript);
     },
   );
@@ -93,7 +106,7 @@ function findTurnFailure(preset: Preset, turn: Turn, task: AgentTask): Failure |
 const timeoutMs = 120_000;
 
 /** Opening a session is the protocol's only way to ask about a login. It sends nothing to the model. */
-async function checkAcp(program: AcpProgram): Promise<Result<{ summary: string }>> {
+async function checkAcp(program: AcpProgram, checkFolder?: string): Promise<Result<{ summary: string }>> {
   const { processes, preset, command } = program;
   const [name = '', ...args] = command;
   const file = await processes.locate(name);
@@ -102,11 +115,12 @@ async function checkAcp(program: AcpProgram): Promise<Result<{ summary: string }
     return failure('missing', `${subject} was not found, or is not executable.`, preset.installFix);
   }
   // Agents load settings from their working folder, so the check runs in an empty one.
-  return inTemporaryFolder(async (folder) => {
+  return inRunFolder(processes, async (folder) => {
+    const cwd = checkFolder ?? folder.path;
     const options = {
-      ...{ cwd: folder, writes: false, readable: [], deny: [], env: {}, timeoutMs, silenceMs: timeoutMs },
+      ...{ cwd, writes: false, readable: [], deny: [], env: {}, timeoutMs, silenceMs: timeoutMs },
       scope: newCheckScope(),
-      worktree: folder,
+      worktree: cwd,
       fix: 'Start it in a terminal to see what is wrong.',
     };
     const located = { ...program, command: [file, ...args] };

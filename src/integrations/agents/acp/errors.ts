@@ -25,7 +25,7 @@ const kindsByWords: [Obstacle['kind'], RegExp][] = [
   ],
   [
     'network',
-    /fetch failed|(?:cannot|unable to|could not) connect|connection (?:error|refused|reset)|\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|overloaded|service unavailable|internal server error/i,
+    /fetch failed|(?:cannot|unable to|could not) connect|connection (?:error|refused|reset|(?:was )?closed)|socket hang up|\bE(?:CONN[A-Z]+|NOTFOUND|TIMEDOUT|AI_AGAIN)\b|overloaded|service unavailable|internal server error/i,
   ],
 ];
 

@@ -43,12 +43,16 @@ export function buildRestoreScript(env: Environment): string | undefined {
 
 /** Gemini CLI's own variables from the checkout's `.gemini/.env`, which git usually ignores. */
 export async function checkoutVariables({ env, checkout }: UserSetup): Promise<Environment> {
-  const text = await readText(path.join(checkout, '.gemini/.env'));
+  const variables = await readGeminiVariables(path.join(checkout, '.gemini/.env'));
+  return Object.fromEntries(Object.entries(variables).filter(([name]) => env[name] === undefined));
+}
+
+export async function readGeminiVariables(file: string): Promise<Environment> {
   const assignment = /^\s*(?:export\s+)?((?:GEMINI|GOOGLE)_\w+)\s*=[ \t]*(?:"(.*?)"|'(.*?)'|([^\s#]*))/gm;
   const variables = Object.fromEntries(
-    [...text.matchAll(assignment)]
-      .map(([, name = '', double, single, bare]) => [name, double ?? single ?? bare] as const)
-      .filter(([name]) => env[name] === undefined),
+    [...(await readText(file)).matchAll(assignment)].map(
+      ([, name = '', double, single, bare]) => [name, double ?? single ?? bare] as const,
+    ),
   );
   registerSecretsOf(variables, tokenVariables);
   return variables;

@@ -11,7 +11,11 @@ import type { PermissionRequest } from './messages.ts';
 export type StepPermissions = Pick<
   AgentTask,
   'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch'
->;
+> & { isSandboxed?: boolean };
+
+/** Whether a step may run any command that is not denied. The sandbox keeps a read-only step from doing harm. */
+export const hasShell = ({ writes, allow, isSandboxed = false }: StepPermissions) =>
+  (writes || isSandboxed) && !allow;
 
 const readOnlyRefusal = 'This step only reads.';
 
@@ -34,8 +38,10 @@ export function findRefusal(call: TrackedCall, rules: StepPermissions): string |
   switch (kind) {
     case 'read':
     case 'search':
-      // A step that may edit files has a shell, which can read anything anyway.
-      return writes || isWithin([cwd, ...readable]) ? undefined : 'That is outside the folders of this step.';
+      // A shell can read anything anyway.
+      return writes || hasShell(rules) || isWithin([cwd, ...readable])
+        ? undefined
+        : 'That is outside the folders of this step.';
     case 'fetch':
       return web ? undefined : 'This step may not use the web.';
     case 'think':
@@ -48,10 +54,11 @@ export function findRefusal(call: TrackedCall, rules: StepPermissions): string |
   }
 }
 
-function findCommandRefusal(line: string, { cwd, writes, allow, deny }: StepPermissions): string | undefined {
+function findCommandRefusal(line: string, rules: StepPermissions): string | undefined {
+  const { cwd, allow, deny } = rules;
   const denied = findDeniedEntry(line, deny);
   if (denied !== undefined) return `\`${denied}\` may not be run.`;
-  if (!allow) return writes ? undefined : readOnlyRefusal;
+  if (!allow) return hasShell(rules) ? undefined : readOnlyRefusal;
   if (isAllowed(line, allow, cwd)) return undefined;
   if (allow.length === 0) return 'This step may run no commands.';
   return `Only these commands may be run, with no substitution or redirection: ${allow.join(', ')}.`;

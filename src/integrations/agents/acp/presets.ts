@@ -4,8 +4,12 @@ import type { KnownAgentKind } from '../../../model/agents.ts';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { customProfile, profileOf, type AgentProfile } from '../failures.ts';
 import type { UserSetup } from '../program.ts';
+import type { FindNeeds } from '../sandbox/needs.ts';
+import { copilotNeeds } from './copilot-needs.ts';
+import { geminiNeeds } from './gemini-needs.ts';
 import { checkoutVariables, isCheckoutTrusted, buildRestoreScript } from './gemini-workspace.ts';
-import type { StepPermissions } from './permissions.ts';
+import { openCodeNeeds } from './opencode-needs.ts';
+import { hasShell, type StepPermissions } from './permissions.ts';
 
 export type AcpKind = Exclude<KnownAgentKind, 'claude' | 'codex'> | 'acp';
 
@@ -19,6 +23,8 @@ interface Launch {
 export interface Preset extends AgentProfile {
   /** `folder` is an empty temporary folder, which lasts as long as the run. */
   launch(rules: StepPermissions, folder: string, user?: UserSetup): Launch | Promise<Launch>;
+  /** What it gets in the sandbox. A custom agent gets only what its user opens. */
+  needs?: FindNeeds;
   /** If this is absent, the model is chosen through the protocol. */
   modelOption?: string;
   /** Matches the id of the agent's read-only mode. Refused permissions keep a step read-only even without one. */
@@ -35,6 +41,7 @@ export interface Preset extends AgentProfile {
 
 const gemini: Preset = {
   ...profileOf('gemini'),
+  needs: geminiNeeds,
   async launch(rules, folder, user) {
     const policy = path.join(folder, 'tflo.toml');
     const trustFile = path.join(folder, 'trustedFolders.json');
@@ -74,6 +81,7 @@ const gemini: Preset = {
 
 const opencode: Preset = {
   ...profileOf('opencode'),
+  needs: openCodeNeeds,
   launch: (rules) => ({
     // OpenCode reports retries only in its log.
     args: ['acp', '--print-logs', '--log-level', 'ERROR'],
@@ -86,6 +94,7 @@ const opencode: Preset = {
 
 const copilot: Preset = {
   ...profileOf('copilot'),
+  needs: copilotNeeds,
   launch: ({ web }) => ({
     args: [
       // Its built-in GitHub server would get round the denial of `gh`.
@@ -137,7 +146,8 @@ function geminiPolicy({ writes, web, deny }: StepPermissions): string {
  * OpenCode asks about almost nothing by default. A string here replaces the user's own rules for that tool. An
  * object is merged into theirs, so that their denials remain, and its last matching pattern wins.
  */
-function openCodePolicy({ writes, web, allow, deny }: StepPermissions): string {
+function openCodePolicy(rules: StepPermissions): string {
+  const { writes, web, deny } = rules;
   const ask = { '*': 'ask' };
   const denials = Object.fromEntries(deny.map((command) => [`${command} *`, 'deny']));
   const webPermission = web ? 'allow' : 'deny';
@@ -145,7 +155,7 @@ function openCodePolicy({ writes, web, allow, deny }: StepPermissions): string {
     // An MCP tool is named SERVER_TOOL, and may write. tflo refuses it when it is asked.
     ...(!writes && { '*_*': 'ask' }),
     edit: writes ? ask : 'ask',
-    bash: writes && !allow ? { ...ask, ...denials } : 'ask',
+    bash: hasShell(rules) ? { ...ask, ...denials } : 'ask',
     ...{ external_directory: ask, webfetch: webPermission, websearch: webPermission },
     // A subagent's requests for permission never reach the client, so it would wait for ever.
     ...{ task: 'deny', question: 'deny' },

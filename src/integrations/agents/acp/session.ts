@@ -1,5 +1,4 @@
 // Starts an ACP agent, opens a session, and sends tflo's requests in it: the model, the mode and the prompts.
-import { writeFile } from 'node:fs/promises';
 import { PROTOCOL_VERSION, RequestError, type ClientContext } from '@agentclientprotocol/sdk';
 import type { FailedCommand } from '../../../model/escalation.ts';
 import { failure, type Result } from '../../../model/failure.ts';
@@ -7,7 +6,7 @@ import type { AgentTask } from '../../../model/ports/agent.ts';
 import type { ProcessResult } from '../../../model/ports/processes.ts';
 import { oneLine } from '../../../support/text.ts';
 import { failedCommand } from '../failures.ts';
-import { withSignal, type UserSetup, type Program } from '../program.ts';
+import { withSignal, type UserSetup, type Program, type RunFolder } from '../program.ts';
 import { converse, type Listener } from './connection.ts';
 import { describeError, explainEarlyEnd, protocolFailure, type SessionLimits } from './errors.ts';
 import { initializeResult, newSession, turnEnd, type Session } from './messages.ts';
@@ -32,18 +31,18 @@ const initializeTimeoutMs = 60_000;
 export async function inSession<T extends object>(
   { processes, preset, command: program, user }: AcpProgram,
   options: SessionOptions,
-  folder: string,
+  folder: RunFolder,
   work: SessionWork<T>,
 ): Promise<{ result: Result<T>; exit: ProcessResult; ran: FailedCommand }> {
   const { worktree, cwd, timeoutMs, silenceMs, logFile } = options;
-  const { args, env: presetEnv, files = {} } = await preset.launch(options, folder, user);
-  await Promise.all(Object.entries(files).map(([file, text]) => writeFile(file, text)));
+  const { args, env: presetEnv, files = {} } = await preset.launch(options, folder.path, user);
+  const access = await folder.write(files);
   const command = [...program, ...args];
   const initializeTimeout = new AbortController();
   const timer = setTimeout(() => initializeTimeout.abort(), initializeTimeoutMs);
   const scope = withSignal(options.scope, initializeTimeout.signal);
   const env = { ...presetEnv, ...options.env };
-  const spec = { command, env, worktree, cwd, scope, timeoutMs, silenceMs, logFile };
+  const spec = { command, env, worktree, cwd, scope, timeoutMs, silenceMs, logFile, access };
   const progress = { isInitialized: false };
 
   const exchange = await converse(processes, spec, options.listener, async (agent): Promise<Result<T>> => {

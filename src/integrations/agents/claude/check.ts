@@ -20,10 +20,14 @@ const loginStatus = z.object({
   subscriptionType: text,
 });
 
-export async function checkClaude(program: Program, checkout?: string): Promise<Result<{ summary: string }>> {
+export async function checkClaude(
+  program: Program,
+  place: Parameters<typeof askProgram>[3],
+  settingsFile?: string,
+): Promise<Result<{ summary: string }>> {
+  const settings = settingsFile === undefined ? [] : ['--settings', settingsFile];
   const [statusOutput, versionOutput] = await Promise.all([
-    // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
-    askProgram(program, claudeProfile, ['auth', 'status', '--json'], { cwd: checkout }),
+    askProgram(program, claudeProfile, [...settings, 'auth', 'status', '--json'], place),
     askProgram(program, claudeProfile, ['--version']),
   ]);
   if (failed(statusOutput)) return statusOutput;

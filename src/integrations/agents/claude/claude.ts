@@ -1,5 +1,4 @@
 // Runs a step with Claude Code, through its streaming JSON interface.
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { knownAgents } from '../../../model/agents.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
@@ -7,44 +6,64 @@ import { failedCommand, runFailure } from '../failures.ts';
 import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import {
   exitGraceMs,
+  inRunFolder,
   runAgentProgram,
-  runInTemporaryFolder,
+  runWithFolder,
   type AgentOptions,
   type Program,
+  type RunFolder,
 } from '../program.ts';
 import { toRetryTime, resetTime } from '../reset-time.ts';
+import { inSandbox } from '../sandbox/sandboxed.ts';
 import { controlResponse } from './approvals.ts';
 import { checkClaude, claudeProfile } from './check.ts';
 import type { RetryEvent } from './events.ts';
-import { claudeArguments, claudeInput, type Launch } from './launch.ts';
-import { readUserSettings } from './settings.ts';
+import { claudeArguments, claudeInput, type Launch, type SettingsFile } from './launch.ts';
+import { claudeNeeds } from './needs.ts';
+import { readUserSettings, sandboxSettings } from './settings.ts';
 import { isRunningCommand, readLine, usageOf, type Transcript } from './transcript.ts';
 
-export function createClaudeAgent(options: AgentOptions): Agent {
-  const { processes, command = ['claude'], models = {}, user } = options;
+export const createClaudeAgent = (options: AgentOptions) =>
+  inSandbox({ ...options, kind: 'claude' }, claudeAgent, claudeNeeds);
+
+function claudeAgent(options: AgentOptions): Agent {
+  const { processes, command = ['claude'], models = {}, user, checkFolder } = options;
+  const { isSandboxed } = processes;
   const program = { processes, command };
 
-  async function launch(task: AgentTask, model: string, settingsFile?: string): Promise<AgentRun> {
+  async function launch(task: AgentTask, model: string, settings?: SettingsFile): Promise<AgentRun> {
     const runOnce = (hasManagedMcp: boolean) =>
-      runClaude(program, { model, settingsFile, hasManagedMcp }, task);
+      runClaude(program, { model, settings, hasManagedMcp, isSandboxed }, task);
     const run = await runOnce(false);
     // With centrally managed MCP, Claude Code rejects this option before it calls the model, so a retry is free.
     return 'failure' in run && run.failure.cause.includes('--strict-mcp-config') ? runOnce(true) : run;
   }
 
+  /** The settings may hold a key, which other users could read on a command line. */
+  async function writeSettings(folder: RunFolder, uncommitted?: object): Promise<SettingsFile> {
+    const settings = user && isSandboxed ? await sandboxSettings(user, uncommitted) : uncommitted;
+    const file = path.join(folder.path, 'settings.json');
+    return { file, access: await folder.write({ [file]: JSON.stringify(settings ?? {}) }) };
+  }
+
   return {
     canBrowse: true,
-    check: () => checkClaude(program, user?.checkout),
+    async check() {
+      // The project's settings may hold the login, as an `apiKeyHelper` or in `env`.
+      if (!user || checkFolder === undefined) return checkClaude(program, { cwd: user?.checkout });
+      const { uncommitted } = await readUserSettings(user, checkFolder);
+      return inRunFolder(processes, async (folder) => {
+        const { file, access } = await writeSettings(folder, uncommitted);
+        return checkClaude(program, { worktree: checkFolder, access }, file);
+      });
+    },
     async run(task) {
       const userSettings = user && (await readUserSettings(user, task.cwd));
       const model = models[task.tier] ?? userSettings?.model ?? knownAgents.claude.usualModels[task.tier];
-      if (!userSettings?.uncommitted) return launch(task, model);
-      // The settings may hold a key, which other users could read on a command line.
-      return runInTemporaryFolder(async (folder) => {
-        const settingsFile = path.join(folder, 'settings.json');
-        await writeFile(settingsFile, JSON.stringify(userSettings.uncommitted));
-        return launch(task, model, settingsFile);
-      });
+      if (!userSettings?.uncommitted && !isSandboxed) return launch(task, model);
+      return runWithFolder(processes, async (folder) =>
+        launch(task, model, await writeSettings(folder, userSettings?.uncommitted)),
+      );
     },
   };
 }
@@ -59,6 +78,7 @@ async function runClaude(
   const spec = {
     command: [...command, ...claudeArguments(task, launch)],
     env: { ...retryEnvironment, ...task.env },
+    access: launch.settings?.access,
     isBusy: () => isRunningCommand(transcript),
     onStart(send: (text: string) => void, close: () => void) {
       input = { send, close };

@@ -3,17 +3,27 @@
 // overrides both.
 import { realpathSync } from 'node:fs';
 import type { AgentTask } from '../../../model/ports/agent.ts';
+import type { Access } from '../../../model/sandbox.ts';
 import { wordsOf } from '../permissions.ts';
 import { editingTools, shellTools } from './transcript.ts';
 
+export interface SettingsFile {
+  file: string;
+  access: Access;
+}
+
 export interface Launch {
   model: string;
-  settingsFile?: string;
+  settings?: SettingsFile;
+  isSandboxed: boolean;
   /** Claude Code refuses `--strict-mcp-config` on a machine with a `managed-mcp.json`. */
   hasManagedMcp: boolean;
 }
 
-export function claudeArguments(task: AgentTask, { model, settingsFile, hasManagedMcp }: Launch): string[] {
+export function claudeArguments(
+  task: AgentTask,
+  { model, settings, hasManagedMcp, isSandboxed }: Launch,
+): string[] {
   // Claude Code rejects a schema whose `$schema` is not draft 7, and zod's name a later draft.
   const { $schema, ...schema } = task.schema;
   return [
@@ -21,10 +31,10 @@ export function claudeArguments(task: AgentTask, { model, settingsFile, hasManag
     // Without this, every step would be listed among the user's own conversations.
     '--no-session-persistence',
     ...['--json-schema', JSON.stringify(schema), '--model', model],
-    ...(settingsFile === undefined ? [] : ['--settings', settingsFile]),
+    ...(settings ? ['--settings', settings.file] : []),
     // A read-only step is denied the MCP tools anyway. This also keeps their servers from starting.
     ...(task.writes || hasManagedMcp ? [] : ['--strict-mcp-config']),
-    ...permissionArguments(task),
+    ...permissionArguments({ ...task, isSandboxed }),
   ];
 }
 
@@ -48,7 +58,9 @@ interface Permissions {
   folders: readonly string[];
 }
 
-export function permissionArguments(task: AgentTask, platform = process.platform): string[] {
+type Step = AgentTask & { isSandboxed?: boolean };
+
+export function permissionArguments(task: Step, platform = process.platform): string[] {
   const shells = shellTools(platform);
   const { mode, tools, allowed, folders } = choosePermissions(task, shells);
   const web = task.web ? webTools : [];
@@ -71,12 +83,20 @@ export function permissionArguments(task: AgentTask, platform = process.platform
   ];
 }
 
-function choosePermissions(task: AgentTask, shells: string[]): Permissions {
+function choosePermissions(task: Step, shells: string[]): Permissions {
   const { writes, allow, readable, cwd, scratch } = task;
   const commands = (allow ?? []).map((command) => wordsOf(command).join(' ')).filter(Boolean);
   const prefixes = commands.map((command) => `${command}:*`);
   const commandRules = shellRules(shells, prefixes);
   const shell = commands.length > 0 ? shells : [];
+  // The sandbox keeps the worktree read-only, so a shell can do no harm.
+  if (!writes && !allow && task.isSandboxed)
+    return {
+      mode: 'dontAsk',
+      tools: [...readingTools, ...shells],
+      allowed: [...shells, 'Read'],
+      folders: readable,
+    };
   if (!writes)
     return { mode: 'dontAsk', tools: [...readingTools, ...shell], allowed: commandRules, folders: readable };
   // `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too.

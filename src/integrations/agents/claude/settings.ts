@@ -1,14 +1,14 @@
 // Reads the model and the login from the user's own Claude Code settings.
-import { homedir } from 'node:os';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { readIfExists } from '../../../support/files.ts';
-import { parseJson } from '../../../support/json.ts';
+import { parseJson, parseJsonObject } from '../../../support/json.ts';
 import { registerSecretsOf } from '../../../support/secrets.ts';
 import { tokenVariables } from '../../providers.ts';
 import { maybe, text } from '../event-fields.ts';
 import type { UserSetup } from '../program.ts';
+import { homeOf } from '../sandbox/needs.ts';
 
 const modelAndLogin = z.object({
   model: text,
@@ -26,18 +26,25 @@ const managedFolders: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'C:\\Program Files\\ClaudeCode',
 };
 
+export const managedSettingsFile = path.join(
+  managedFolders[process.platform] ?? '/etc/claude-code',
+  'managed-settings.json',
+);
+
+export const userFolderOf = (env: Environment) =>
+  path.resolve(env.CLAUDE_CONFIG_DIR || path.join(homeOf(env), '.claude'));
+
 const otherService = /^(ANTHROPIC_BASE_URL|CLAUDE_CODE_USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|ANTHROPIC_\w+))$/;
 const alias = /^(default|best|haiku|sonnet|opus|opusplan|fable)(\[1m\])?$/i;
 
 export async function readUserSettings({ env, checkout }: UserSetup, cwd: string) {
-  const userFolder = env.CLAUDE_CONFIG_DIR || path.join(env.HOME ?? homedir(), '.claude');
   const [user, inWorktree, inCheckout, local, managed] = await Promise.all([
-    readSettings(userFolder, 'settings.json'),
+    readSettings(userFolderOf(env), 'settings.json'),
     readSettings(cwd, '.claude/settings.json'),
     readSettings(checkout, '.claude/settings.json'),
     // Claude Code reads this one from the checkout even when it runs in a worktree.
     readSettings(checkout, '.claude/settings.local.json'),
-    readSettings(managedFolders[process.platform] ?? '/etc/claude-code', 'managed-settings.json'),
+    readSettings(managedSettingsFile),
   ]);
   const merged = mergeLayers([{ env }, user, inWorktree ?? inCheckout, local, managed]);
   const isUncommitted = inCheckout !== undefined && inWorktree === undefined;
@@ -47,6 +54,15 @@ export async function readUserSettings({ env, checkout }: UserSetup, cwd: string
     /** The login and model settings of a `.claude/settings.json` that is in the checkout but not committed. */
     uncommitted: isUncommitted ? mergeLayers([inCheckout, local]) : undefined,
   };
+}
+
+/** The sandbox hides the checkout, so its local settings are passed on whole. Claude Code's own sandbox is turned off. */
+export async function sandboxSettings(
+  { checkout }: UserSetup,
+  uncommitted: object | undefined,
+): Promise<object> {
+  const local = await readIfExists(path.join(checkout, '.claude/settings.local.json')).catch(() => '');
+  return { ...parseJsonObject(local), ...uncommitted, sandbox: { enabled: false } };
 }
 
 /**
@@ -71,8 +87,8 @@ function mergeLayers(
 }
 
 /** Claude Code ignores a settings file that it cannot read, and so does this. */
-async function readSettings(folder: string, name: string): Promise<ModelAndLogin | undefined> {
-  const settings = parseJson(await readIfExists(path.join(folder, name)).catch(() => ''), modelAndLogin);
+async function readSettings(...parts: string[]): Promise<ModelAndLogin | undefined> {
+  const settings = parseJson(await readIfExists(path.join(...parts)).catch(() => ''), modelAndLogin);
   // Its commands inherit these variables, and may print them.
   registerSecretsOf(settings?.env ?? {}, tokenVariables);
   return settings;

@@ -1,60 +1,74 @@
 // Runs a step with Codex, through `codex exec --json`.
-import { writeFile } from 'node:fs/promises';
+import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { failed } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
-import { exists } from '../../../support/files.ts';
 import { failedCommand, runFailure } from '../failures.ts';
 import {
   exitGraceMs,
   runAgentProgram,
-  runInTemporaryFolder,
+  runWithFolder,
   type AgentOptions,
   type Program,
+  type RunFolder,
 } from '../program.ts';
 import { reportActivity, tailOfText } from '../progress.ts';
+import { inSandbox } from '../sandbox/sandboxed.ts';
 import { needsGuard } from './guard.ts';
 import { codexArguments, checkProtectedLinks, withProtectedFolders, type Launch } from './launch.ts';
+import { codexNeeds, sandboxSettings } from './needs.ts';
 import { classifyFailure, reasonToGiveUp, readLine, type Transcript } from './transcript.ts';
 import { checkCodex, checkSandbox, codexProfile, withoutMcpServers } from './probes.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 
-export function createCodexAgent({ processes, command = ['codex'], models = {} }: AgentOptions): Agent {
+export const createCodexAgent = (options: AgentOptions) =>
+  inSandbox({ ...options, kind: 'codex' }, codexAgent, codexNeeds);
+
+function codexAgent({ processes, command = ['codex'], models = {}, user }: AgentOptions): Agent {
   const program = { processes, command };
   return {
     canBrowse: true,
     check: () => checkCodex(program),
     async run(task) {
-      const sandboxProblem = await checkSandbox(program, task.scope);
+      // Inside tflo's sandbox, Codex runs without its own.
+      const hasOwnSandbox = !processes.isSandboxed;
+      const sandboxProblem = hasOwnSandbox && (await checkSandbox(program, task.scope));
       if (sandboxProblem) return { usage: {}, ...sandboxProblem };
-      const linkFailure = await checkProtectedLinks(task);
+      const linkFailure = hasOwnSandbox && (await checkProtectedLinks(task));
       if (linkFailure) return { usage: {}, failure: linkFailure };
       const mcp = task.writes ? { settings: {} } : await withoutMcpServers(program, task);
       if (failed(mcp)) return { usage: {}, failure: mcp };
-      const chosen = { model: models[task.tier], settings: mcp.settings };
-      return withProtectedFolders(task, (writable) =>
-        runInTemporaryFolder((folder) => runCodex(program, { ...chosen, writable }, task, folder)),
-      );
+      const settings = {
+        ...(!hasOwnSandbox && user && (await sandboxSettings(user, task))),
+        ...mcp.settings,
+      };
+      const chosen = { model: models[task.tier], settings, hasOwnSandbox };
+      const run = (writable: string[]) =>
+        runWithFolder(processes, (folder) => runCodex(program, { ...chosen, writable }, task, folder));
+      return hasOwnSandbox ? withProtectedFolders(task, run) : run([]);
     },
   };
 }
 
 async function runCodex(
   { processes, command }: Program,
-  { model, ...chosen }: Pick<Launch, 'model' | 'settings' | 'writable'>,
+  { model, ...chosen }: Pick<Launch, 'model' | 'settings' | 'writable' | 'hasOwnSandbox'>,
   task: AgentTask,
-  folder: string,
+  folder: RunFolder,
 ): Promise<AgentRun> {
   const schema = strictSchema(task.schema);
-  const schemaFile = schema && path.join(folder, 'schema.json');
-  if (schemaFile) await writeFile(schemaFile, JSON.stringify(schema));
-  const guardRanPath = path.join(folder, 'guarded');
+  const schemaFile = schema && path.join(folder.path, 'schema.json');
+  const { mounts = [] } = await folder.write(schemaFile ? { [schemaFile]: JSON.stringify(schema) } : {});
+  const guardRanPath = `${task.logFile}.guard`;
+  await mkdir(path.dirname(guardRanPath), { recursive: true });
+  await writeFile(guardRanPath, '');
   const transcript: Transcript = { said: '', usage: {} };
   let stderr = '';
   const launch = {
     command: [...command, ...codexArguments(task, { ...chosen, model, schemaFile, guardRanPath })],
     env: task.env,
     input: task.prompt,
+    access: { mounts: [...mounts, { kind: 'write', path: guardRanPath } as const] },
     // During a retry Codex is waiting for the model, even if it has left a server running.
     isBusy: () => Boolean(transcript.runningIds?.size) && transcript.retry === undefined,
     onErrorLine: (line: string) => (stderr = tailOfText(`${stderr}\n${line}`)),
@@ -66,7 +80,9 @@ async function runCodex(
     else if (retry) reportActivity(task, `Trying again: ${retry.reason}`);
     if (transcript.hasFinished) control.stopAfter(exitGraceMs);
   });
-  if (needsGuard(task) && transcript.hasRunCommands && !(await exists(guardRanPath))) {
+  const hasGuardRun = (await stat(guardRanPath)).size > 0;
+  await rm(guardRanPath);
+  if (needsGuard(task) && transcript.hasRunCommands && !hasGuardRun) {
     task.onActivity('Codex did not run tflo’s hook, so the allowed and denied commands were not enforced');
   }
   const { usage, answer, said, hasFinished, error, retry } = transcript;

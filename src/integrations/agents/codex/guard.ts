@@ -8,7 +8,7 @@ import { shellKeywords, wordsOf, wrapperPrograms } from '../permissions.ts';
 type CommandLists = Pick<AgentTask, 'allow' | 'deny'>;
 
 /**
- * A hook runs outside the sandbox, so its source is passed inline: the agent could rewrite a file. It avoids
+ * A hook runs outside Codex's sandbox, so its source is passed inline: the agent could rewrite a file. It avoids
  * single quotes and backslashes, which shells treat differently. Exit code 2 refuses the command.
  */
 const script = `
@@ -21,14 +21,14 @@ const script = `
   const isDenied = [...parts, ...(isNested ? all(rules.fragment) : [])].some((each) => each.match(rules.denied));
   const isAllowed = !rules.allowed || (!isNested && parts.every((each) => each.match(rules.allowed)));
   if (isDenied || !isAllowed) { console.error(refusal); process.exitCode = 2; }
-  fs.mkdir(sign, () => {});
+  fs.writeFile(sign, "ran", () => {});
 `.replace(/\s+/g, ' ');
 
 export function needsGuard({ allow, deny }: CommandLists): boolean {
   return allow !== undefined || deny.length > 0;
 }
 
-/** Builds the hook's POSIX command line. The hook creates the folder `guardRanPath` to show that Codex called it. */
+/** Builds the hook's POSIX command line. The hook writes to the file `guardRanPath` to show that Codex called it. */
 export function guardCommand({ allow, deny }: CommandLists, guardRanPath: string): string {
   const refusal = [
     'tflo does not allow this command in this step. Do not work around that.',

@@ -10,22 +10,24 @@ export interface Launch {
   model?: string;
   /** A file with the strict form of the answer's schema, if there is such a form. */
   schemaFile?: string;
-  /** A folder that the hook in guard.ts creates when Codex calls it. */
+  /** A file that the hook in guard.ts writes to when Codex calls it. */
   guardRanPath: string;
   /** Folders to make writable, which Codex's sandbox would otherwise keep read-only. */
   writable: readonly string[];
   settings: Record<string, unknown>;
+  hasOwnSandbox: boolean;
 }
 
 /** Codex's sandbox can read everywhere, so `readable` needs no option. `--add-dir` would allow edits too. */
 export function codexArguments(task: AgentTask, launch: Launch): string[] {
-  const { model, schemaFile, guardRanPath, writable, settings } = launch;
+  const { model, schemaFile, guardRanPath, writable, settings, hasOwnSandbox } = launch;
   const { writes, scratch, web, env } = task;
+  const ownMode = writes ? 'workspace-write' : 'read-only';
   const variables = Object.entries(env).filter(([, value]) => value !== undefined);
   return [
     // Without `--ephemeral`, every step would be listed among the user's own sessions.
     ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--color', 'never'],
-    ...['--sandbox', writes ? 'workspace-write' : 'read-only'],
+    ...['--sandbox', hasOwnSandbox ? ownMode : 'danger-full-access'],
     ...(writes && scratch !== undefined ? ['--add-dir', scratch] : []),
     ...writable.flatMap((folder) => ['--add-dir', folder]),
     ...(model === undefined ? [] : ['--model', model]),

@@ -19,8 +19,10 @@ const doctorReport = z.object({ checks: z.object({ 'auth.credentials': credentia
 
 /** This uses `codex doctor`, because `codex login status` ignores CODEX_API_KEY and other providers' keys. */
 export async function checkCodex(program: Program): Promise<Result<{ summary: string }>> {
-  const problem = await checkSandbox(program);
-  if (problem) return problem.failure;
+  const problem = program.processes.isSandboxed
+    ? await checkSettings(program)
+    : (await checkSandbox(program))?.failure;
+  if (problem) return problem;
   const reply = await askProgram(program, codexProfile, ['doctor', '--json']);
   if (failed(reply)) return reply;
   const login = doctorReport.safeParse(lastJsonObject(reply.stdout)).data?.checks['auth.credentials'];
@@ -33,6 +35,15 @@ export async function checkCodex(program: Program): Promise<Result<{ summary: st
   const key = /^\w+(?= \(missing\))/.exec(login.details['provider auth env var'] ?? '')?.[0];
   const fix = key ? `Set ${key}, which its model provider logs in with.` : codexProfile.loginFix;
   return failure('login', 'Codex is not logged in.', fix);
+}
+
+/** `codex doctor` buries a mistake in the settings in a long report. */
+async function checkSettings(program: Program): Promise<Result> {
+  const reply = await askProgram(program, codexProfile, ['features', 'list']);
+  if (failed(reply)) return reply;
+  return reply.exitCode === 0
+    ? undefined
+    : crashFailure(codexProfile, reply.exitCode, reply.output, doctorFix);
 }
 
 /** Says what account a run would bill. Returns undefined if a run could not log in. */

@@ -29,13 +29,6 @@ export function parseHost(entry: string): { host: string; port?: number } {
   return { host: normalHost(name), port: port === undefined ? undefined : Number(port) };
 }
 
-/** Returns the entry for `hosts` that allows an address such as `https://example.com:8443/v1`, if it is one. */
-export function hostOfUrl(address: string | undefined): string[] {
-  const url = address !== undefined && URL.canParse(address) ? new URL(address) : undefined;
-  if (!url?.hostname) return [];
-  return [`${url.hostname}:${url.port || (url.protocol === 'http:' ? '80' : '443')}`];
-}
-
 /** Without `port`, any port of the host will do. */
 export function findEntry(entries: readonly string[], host: string, port?: number): string | undefined {
   return entries.find((entry) => {

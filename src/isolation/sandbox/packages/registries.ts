@@ -1,7 +1,8 @@
 // Finds the hosts from which a project's packages are downloaded.
 import { isIP } from 'node:net';
 import path from 'node:path';
-import { hostOfUrl, parseHost } from '../network/rules.ts';
+import { hostOfUrl } from '../../../support/hosts.ts';
+import { parseHost } from '../network/rules.ts';
 import { words } from '../user-paths.ts';
 
 export interface TextFile {

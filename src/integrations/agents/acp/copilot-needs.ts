@@ -1,0 +1,57 @@
+// What Copilot CLI needs in the sandbox.
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { tfloHome } from '../../../support/paths.ts';
+import { digest } from '../../../support/text.ts';
+import {
+  copyOf,
+  homeOf,
+  keychainAdvice,
+  namedIn,
+  ownVariables,
+  readSettings,
+  settingsFolder,
+  sharedSkills,
+  stringsAt,
+  type FindNeeds,
+} from '../sandbox/needs.ts';
+
+const settingsFiles = ['settings.json', 'mcp-config.json', 'lsp-config.json', 'permissions-config.json'];
+const settingsFolders = ['instructions', 'skills', 'agents', 'hooks', 'installed-plugins'];
+
+export const copilotNeeds: FindNeeds = async ({ env, checkout }) => {
+  const folder = path.resolve(env.COPILOT_HOME || path.join(homeOf(env), '.copilot'));
+  // This file holds the login, whose token is not refreshed, but also the trusted folders and the plugins.
+  const stateFile = path.join(folder, 'config.json');
+  const [state, ...settings] = await Promise.all(
+    [stateFile, ...settingsFiles.map((name) => path.join(folder, name))].map(readSettings),
+  );
+  // The program unpacks itself when it first starts. In the package caches, a check could rewrite it.
+  const unpacked = path.join(tfloHome(env), 'sandbox/copilot', digest(checkout).slice(0, 16));
+  await mkdir(unpacked, { recursive: true });
+  const cache = path.join(folder, 'unpacked');
+  const enterprises = [...stringsAt(/^host$/, state), ...stringsAt(/^(COPILOT_)?GH_HOST$/, env)].flatMap(
+    (host) => /[\w-]+\.ghe\.com/.exec(host) ?? [],
+  );
+  const hosts = [
+    'api.github.com',
+    ...['api', 'api.individual', 'api.business', 'api.enterprise'].map((name) => `${name}.githubcopilot.com`),
+    ...enterprises.flatMap((host) => [`api.${host}`, `copilot-api.${host}`]),
+  ];
+  return [
+    {
+      mounts: [
+        ...(await settingsFolder(folder, [...settingsFiles, ...settingsFolders])),
+        ...(await copyOf(stateFile)),
+        { kind: 'write', path: cache, source: unpacked },
+      ],
+      hosts: env.COPILOT_OFFLINE === 'true' ? [] : hosts,
+      variables: { COPILOT_PKG_CACHE_HOME: cache, COPILOT_AUTO_UPDATE: 'false' },
+      telemetry: /^collector\.github\.com$|\.exp-tas\.com$/,
+      advice: [keychainAdvice('or comes from `gh`, set COPILOT_GITHUB_TOKEN')],
+    },
+    ownVariables(/^COPILOT_/, env),
+    namedIn(settings, env),
+    await sharedSkills(env),
+  ];
+};
