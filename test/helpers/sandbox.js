@@ -11,8 +11,8 @@ import { sandboxSetting } from '../../src/model/sandbox.ts';
 import { bareEnvironment, git, makeRepository, sandboxEnvironment, scratchFolder } from './scratch.js';
 
 /** `setting` is the `sandbox` setting. With `false`, the same commands run without the sandbox. */
-export function makeSandbox({ setting = true, env: extra, files } = {}) {
-  const env = bareEnvironment({ ...sandboxEnvironment(), ...extra });
+export function makeSandbox({ setting = true, env: extra, files, system = sandboxEnvironment() } = {}) {
+  const env = bareEnvironment({ ...system, ...extra });
   const { dir: checkout } = makeRepository(files);
   const worktree = path.join(env.TFLO_HOME, 'repositories/shop/ticket-1');
   git(checkout, 'worktree', 'add', '-q', '-b', '1-ticket', worktree);

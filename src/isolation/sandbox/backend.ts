@@ -1,4 +1,4 @@
-// What the sandbox needs from an operating system. linux/ implements it with bubblewrap.
+// What the sandbox needs from an operating system. linux/ uses bubblewrap, and macos/ uses Seatbelt.
 import type { PreparedProcess, ProcessResult } from '../../model/ports/processes.ts';
 import type { Gateway } from './network/gateway.ts';
 import type { Policy } from './policy.ts';
@@ -15,7 +15,14 @@ export interface Backend {
   listeningPorts(): Promise<number[]>;
 }
 
-/** Runs a command that does nothing in the backend, to see whether the sandbox starts. */
-export type TryBackend = (backend: Backend) => Promise<ProcessResult>;
+/** A command of tflo's own, with the one folder that it may write and the ports that it may reach. */
+export interface Trial {
+  command: string[];
+  worktree: string;
+  ports: number[];
+}
+
+/** Without `trial`, this runs a command that does nothing, to see whether the sandbox starts. */
+export type TryBackend = (backend: Backend, trial?: Trial) => Promise<ProcessResult>;
 
 export const withoutSandbox = 'To go without a sandbox, set "sandbox": false in tflo.json.';

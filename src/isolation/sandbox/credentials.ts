@@ -31,7 +31,8 @@ const inDataFolder = words('keyrings, kwalletd, opencode, gem/credentials, uv/cr
 const inSystem = words(`
   /etc/shadow, /etc/shadow-, /etc/gshadow, /etc/gshadow-, /etc/ssh, /etc/ssl/private, /etc/pki/tls/private,
   /etc/letsencrypt, /etc/krb5.keytab, /etc/kubernetes, /etc/rancher, /etc/docker, /etc/wireguard,
-  /etc/NetworkManager/system-connections, /etc/apt/auth.conf, /etc/apt/auth.conf.d, /run/secrets`);
+  /etc/NetworkManager/system-connections, /etc/apt/auth.conf, /etc/apt/auth.conf.d, /run/secrets,
+  /Library/Keychains`);
 
 /** Variables that hold the path of a credential, or of a socket that hands credentials out. */
 export const credentialPathVariables = words(`

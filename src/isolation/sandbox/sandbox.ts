@@ -15,6 +15,7 @@ import { memoize } from '../../support/memoize.ts';
 import { withoutSandbox, type Backend, type TryBackend } from './backend.ts';
 import { findDenials } from './denials.ts';
 import { openBubblewrap } from './linux/open.ts';
+import { openSeatbelt } from './macos/open.ts';
 import { createGateway } from './network/gateway.ts';
 import { checkOpenedPaths, findExposure, listOpenings } from './openings.ts';
 import { createPackages, type ReadBase } from './packages.ts';
@@ -46,10 +47,12 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
   const places = findPlaces(userEnv, options);
   const packages = createPackages(userEnv, places, options.readBase);
 
-  const tryBackend: TryBackend = (backend) => {
-    const launch = { command: ['/bin/sh', '-c', ':'], env: {} };
-    const spec = { cwd: '/usr', worktree: '/usr', isReadOnly: true };
-    const policy = buildPolicy({ spec, launch, userEnv, places, needs: [], openings: [] });
+  const tryBackend: TryBackend = (backend, trial) => {
+    const { command = ['/bin/sh', '-c', ':'], worktree = '/usr', ports = [] } = trial ?? {};
+    const launch = { command, env: {} };
+    const spec = { cwd: worktree, worktree, isReadOnly: !trial };
+    const openings = [{ ...noOpenings, ports }];
+    const policy = buildPolicy({ spec, launch, userEnv, places, needs: [], openings });
     const scope = { processTag: 'sandbox-trial', signal: new AbortController().signal };
     const prepared = { ...launch, cwd: '/', scope, timeoutMs: 60_000 };
     return backend.run(prepared, policy, createGateway(policy.network, userEnv));
@@ -119,8 +122,15 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
   };
 }
 
+/** The function that opens each operating system's backend. */
+export const systems: Partial<Record<NodeJS.Platform, typeof openBackend>> = {
+  linux: openBubblewrap,
+  darwin: openSeatbelt,
+};
+
 function openBackend(runner: ProcessRunner, tryBackend: TryBackend): Promise<Result<Backend>> {
-  if (process.platform === 'linux') return openBubblewrap(runner, tryBackend);
+  const open = systems[process.platform];
+  if (open) return open(runner, tryBackend);
   const fix = `On Windows, run tflo in WSL 2, which \`wsl --install\` sets up. ${withoutSandbox}`;
   return Promise.resolve(failure('settings', 'tflo has no sandbox for this operating system.', fix));
 }

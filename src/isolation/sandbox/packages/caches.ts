@@ -62,7 +62,7 @@ async function discard(folder: string, cache: string): Promise<void> {
 }
 
 /** Go makes its folders read-only. Links are not followed. */
-async function removeTree(top: string): Promise<void> {
+export async function removeTree(top: string): Promise<void> {
   const folders = [top];
   for (const folder of folders) {
     await ifExists(chmod(folder, 0o700));
