@@ -148,7 +148,7 @@ export function findBaseFault(result: CheckResult): string | undefined {
   if (missing) return `${start}: it cannot find ${missing}, which a fresh worktree lacks.`;
   // A few failed assertions show that the tests do run, and many tickets are about fixing exactly those.
   const isAssertion = (test: TestCase) =>
-    !test.isLoadFailure && /assert|expect|\bwant/i.test(test.message ?? '');
+    !test.isLoadFailure && /assert|(?<!un)expect|\bwant/i.test(test.message ?? '');
   const areAssertions =
     failing.length > 0 && failing.length <= maxFailuresOnBase && failing.every(isAssertion);
   const isUsable = base.isExplained && (areAssertions || !(failsWidely(base) || hidesTests(result, base)));
