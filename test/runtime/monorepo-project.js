@@ -5,7 +5,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { makeProject } from '../helpers/project.js';
-import { git, scratchFolder, writeFiles } from '../helpers/scratch.js';
+import { git, sandboxEnvironment, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { toolchains } from '../helpers/toolchain-programs.js';
 import { jsTools, toolchainEnvironment } from '../helpers/toolchains.js';
 
@@ -44,11 +44,26 @@ if (process.argv[2] === 'up') {
 `;
 
 const tools = ['@commitlint/cli', '@commitlint/config-conventional', 'husky', 'mocha'];
-const link = (name) => `link:${path.join(jsTools, name)}`;
+const programs = {
+  '@commitlint/cli': ['commitlint', 'cli.js'],
+  husky: ['husky', 'bin.js'],
+  mocha: ['mocha', 'bin/mocha.js'],
+};
+const link = (name) => `link:${programs[name] ? `tools/${programs[name][0]}` : path.join(jsTools, name)}`;
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
 const fromTools = (value) => Object.fromEntries(tools.map((name) => [name, value(name)]));
 
+/** pnpm changes the mode of a linked package's program, so each is started by a small package inside the project. */
+const launchers = Object.entries(programs).flatMap(([name, [program, file]]) => [
+  [`tools/${program}/package.json`, json({ name, bin: { [program]: 'bin.js' } })],
+  [
+    `tools/${program}/bin.js`,
+    `#!/usr/bin/env node\nprocess.argv[1] = ${JSON.stringify(path.join(jsTools, name, file))};\nrequire('node:module').runMain();\n`,
+  ],
+]);
+
 const files = {
+  ...Object.fromEntries(launchers),
   'add.js': null,
   'test.js': null,
   'package.json': json({
@@ -71,7 +86,7 @@ const files = {
     },
   }),
   '.commitlintrc.json': json({ extends: ['@commitlint/config-conventional'] }),
-  '.husky/commit-msg': 'commitlint --edit "$1"\nhead -n 1 "$1" >> "$SHOP_DATA/linted"\n',
+  '.husky/commit-msg': 'commitlint --edit "$1"\nprintf "\\nLinted: yes\\n" >> "$1"\n',
   '.github/pull_request_template.md':
     '## What changed\n\n## How it was tested\n\n## Checklist\n\n- [ ] I ran the migrations\n- [ ] I told support\n',
   'scripts/database.js': databaseScript,
@@ -91,6 +106,8 @@ exports.query = (sql) => execFileSync('psql', [address, '-XAtc', sql], { encodin
   'packages/orders/test/totals.test.js': totalTest('adds orders up', [2, 3], 5),
 };
 
+const slots = [0, 1, 2];
+
 /** The first of a few free ports in a row, one for each slot. All are let go of again. */
 async function freeBasePort() {
   const listen = (wanted) =>
@@ -101,7 +118,7 @@ async function freeBasePort() {
   for (let tries = 0; tries < 50; tries++) {
     // Below the range from which the system hands out ports by itself.
     const base = 20_000 + Math.floor(Math.random() * 10_000);
-    const servers = await Promise.all([0, 1, 2].map((slot) => listen(base + slot)));
+    const servers = await Promise.all(slots.map((slot) => listen(base + slot)));
     await Promise.all(servers.map((server) => server && new Promise((closed) => server.close(closed))));
     if (servers.every(Boolean)) return base;
   }
@@ -119,10 +136,12 @@ function signCommits({ dir, env }) {
   git(dir, 'config', 'commit.gpgSign', 'true');
 }
 
-/** `init` detects the checks and the title format. The caller removes `data`. */
+/** `init` detects the checks and the title format. The sandbox is on, and opens the database's ports. The caller removes `data`. */
 export async function makeMonorepo({ up = 'node scripts/database.js up', script }) {
+  const basePort = await freeBasePort();
   const project = await makeProject({
     online: true,
+    sandbox: { ports: slots.map((slot) => basePort + slot) },
     cards: [
       { id: '1', title: 'Equal orders count once', list: 'To-Do', labels: ['bug'], criteria: [criterion] },
     ],
@@ -132,13 +151,14 @@ export async function makeMonorepo({ up = 'node scripts/database.js up', script 
   });
   // Not among the scratch folders, which the server's own user cannot enter.
   const data = mkdtempSync(path.join(tmpdir(), 'tflo-postgres-'));
-  writeFiles(data, { pids: '', linted: '' });
+  writeFiles(data, { pids: '' });
   const env = Object.assign(
     project.env,
     toolchainEnvironment({
+      ...sandboxEnvironment(),
       SHOP_DATA: data,
       SHOP_POSTGRES: path.dirname(toolchains.postgres.find().pg_ctl[0]),
-      SHOP_BASE_PORT: String(await freeBasePort()),
+      SHOP_BASE_PORT: String(basePort),
     }),
   );
   const run = (program, ...args) =>
@@ -149,5 +169,5 @@ export async function makeMonorepo({ up = 'node scripts/database.js up', script 
   run('git', 'commit', '-qam', 'chore: set tflo up');
   run('git', 'push', '-q');
   const linesOf = (name) => readFileSync(path.join(data, name), 'utf8').split('\n').filter(Boolean);
-  return { ...project, data, serverPids: () => linesOf('pids').map(Number), linted: () => linesOf('linted') };
+  return { ...project, data, serverPids: () => linesOf('pids').map(Number) };
 }

@@ -16,7 +16,7 @@ const script = [
   },
 ];
 
-describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits', function () {
+describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits, in the sandbox', function () {
   this.timeout(300_000);
   let project;
 
@@ -38,7 +38,7 @@ describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits'
 
     const message = 'fix: count every order';
     assert.equal(git(project.dir, 'log', '--format=%G? %s', `origin/main..${sha}`), `G ${message}`);
-    assert.equal(project.linted().at(-1), message);
+    assert.match(git(project.dir, 'log', '-1', '--format=%B', sha), /^Linted: yes$/m);
     assert.equal(title, message);
 
     assert.match(body, /^## What changed$[^]*^## How it was tested$[^]*^## Checklist$/m);
@@ -63,7 +63,7 @@ describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits'
       const { all } = await project.expect(3, 'start');
       assert.match(all, explanation);
       const { attempt, escalation } = await project.status();
-      assert.equal(escalation.reason, 'base-broken');
+      assert.equal(escalation.reason, 'base-broken', all);
       assert.deepEqual([attempt, project.calls('developer').length, project.github.pulls.length], [1, 0, 0]);
     });
   }
