@@ -12,6 +12,11 @@ export const systemFolders = [
     /usr /bin /sbin /lib /lib32 /lib64 /libx32 /etc /opt /sys /snap /nix/store /gnu/store /run/current-system
     /run/opengl-driver /home/linuxbrew/.linuxbrew /var/cache/fontconfig`),
   ...words('ca-certificates dpkg gems ghc locales php texmf').map((name) => `/var/lib/${name}`),
+  // These are macOS's. All of the user's files are below /System/Volumes too, so /System is not shown whole.
+  ...words(`
+    /System/Library /System/Applications /System/Cryptexes /System/iOSSupport /System/Volumes/Preboot /Library
+    /Applications /private/etc /private/var/select`),
+  ...words('dyld oah timezone xcode_select_link').map((name) => `/private/var/db/${name}`),
 ];
 
 /** Version managers and toolchains, which are shown whole, although many of them are git clones. */
