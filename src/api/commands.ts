@@ -6,7 +6,7 @@ import { failed } from '../model/failure.ts';
 import type { Project } from '../model/project.ts';
 import { ticketTypes } from '../model/ticket.ts';
 import type { ClaimPreview } from '../model/views.ts';
-import type { Diagnosis } from '../onboarding/doctor.ts';
+import type { Diagnosis } from '../onboarding/diagnosis.ts';
 
 /** The ways in which a running command can ask the user something or report to them. */
 export interface Callbacks {
@@ -105,12 +105,14 @@ export const commands = {
       actions: flag(toggle, '--actions', 'the same, and write a GitHub Actions workflow that runs it'),
     }),
   },
-  doctor: command({
-    description: 'try git, the tracker, the forge, the agent and the checks, and name each fix',
+  doctor: workCommand({
+    description: 'try git, the tracker, the forge, the sandbox, the agent and the checks',
     example: 'doctor',
-    input: noInput,
-    run: async (project, _input, { onDiagnosis = () => undefined } = {}) =>
-      (await import('../onboarding/doctor.ts')).doctor(project, onDiagnosis),
+    input: z.object({
+      allow: flag(toggle, '--allow', 'open the sandbox for what the checks need, except credentials'),
+    }),
+    run: async (project, { allow }, { onDiagnosis } = {}) =>
+      (await import('../onboarding/doctor.ts')).doctor(project, { allow, onDiagnosis }),
   }),
   trust: command({
     description: "review an agent's changes to git's hooks and config, and risky sandbox openings",

@@ -19,32 +19,32 @@ export const optionIds = [
 export type OptionId = (typeof optionIds)[number];
 
 export const escalationReasons = [
-  'attempts',
+  'attempts', // The last attempt failed the gate.
   'no-test-command',
-  'base-broken',
+  'base-broken', // The checks do not work on the base.
   'submodule',
   'impossible',
   'agent-failed',
-  'malformed',
+  'malformed', // An agent's answer does not fit its schema.
   'read-only-wrote',
-  'trust-changed',
-  'unsettled',
-  'undecided',
+  'trust-changed', // Git's hooks or config changed while an agent or its code ran.
+  'unsettled', // The worktree keeps changing after the gate has passed.
+  'undecided', // The gate cannot tell whether the change is at fault.
   'protected',
   'secret',
-  'disagreement',
+  'disagreement', // A step still objects to an earlier one.
   'unclear',
   'approval',
   'artifact-lost',
   'card-edited',
   'card-moved',
   'outsider-edited',
-  'unexplained',
-  'repeating',
-  'comment',
-  'reached-base',
+  'unexplained', // The worktree has changes that no step made.
+  'repeating', // An agent's command keeps failing in the same way.
+  'comment', // A late comment on the ticket needs a person.
+  'reached-base', // Unproven work has been pushed to the base.
   'base-rewritten',
-  'denied',
+  'denied', // A run failed after the sandbox had denied it something.
 ] as const;
 export type EscalationReason = (typeof escalationReasons)[number];
 

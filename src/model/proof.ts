@@ -101,6 +101,7 @@ export interface Proof {
   redToGreen: string[];
   flaky: string[];
   alreadyRed: string[];
+  /** Hints at edits that deserve the reviewer's close look. */
   pointers: ReviewHint[];
   /** Only the exceptions that cover a finding. */
   exceptions: NumberedException[];

@@ -2,7 +2,8 @@
 import { findTracker } from '../integrations/providers.ts';
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import { adaptersFor, storeFor, type Project } from '../model/project.ts';
+import { notify } from '../model/host.ts';
+import { adaptersFor, isSandboxOn, storeFor, type Project } from '../model/project.ts';
 import type { Adapters, Services } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
 import { readCheckedJournals } from '../runtime/before-command.ts';
@@ -15,40 +16,55 @@ import {
 } from '../runtime/preflight.ts';
 import { readBoard } from '../runtime/skip-tickets.ts';
 import { plural } from '../support/text.ts';
-import { tryChecksOnBase, type ReportDiagnosis } from './try-checks.ts';
+import type { Diagnosis, ReportDiagnosis } from './diagnosis.ts';
+import { tryAndOfferOpenings, type OfferOptions } from './offer-openings.ts';
+import { tryChecksOnBase } from './try-checks.ts';
 
-export interface Diagnosis {
-  name: string;
-  ok: boolean;
-  message: string;
-  fix?: string;
+export function doctor(project: Project, options: OfferOptions): Promise<Diagnosis[]> {
+  return tryAndOfferOpenings(project, tryEverything, options);
+}
+
+/** For `init`: tries only what runs in the sandbox, and returns a sentence for each problem. */
+export async function trySandbox(project: Project, options: OfferOptions): Promise<string[]> {
+  if (!isSandboxOn(project)) return [];
+  notify(project.host, "Trying the agent's login, the setup command and the checks in the sandbox.");
+  const diagnoses = await tryAndOfferOpenings(project, trySandboxedParts, options);
+  return diagnoses.flatMap(({ ok, message, fix = '' }) => (ok ? [] : `${message}\n${fix}`));
+}
+
+async function trySandboxedParts(project: Project, report: ReportDiagnosis): Promise<void> {
+  const adapters = adaptersFor(project);
+  if (!(await checkSandboxAndAgents(project, adapters, report))) return;
+  const services = await adapters.services();
+  if (failed(services)) return report('git', services);
+  const base =
+    (await refuseUnacceptedChanges(services)) ?? (await services.repository.freshBase(project.settings.base));
+  if (failed(base)) report('git', base);
+  else if (project.settings.checks.test !== undefined)
+    await tryChecksOnBase(project, services, base.commit, report);
 }
 
 /** Continues after a failure wherever the later checks can still run. */
-export async function doctor(
-  project: Project,
-  onDiagnosis: (diagnosis: Diagnosis) => void,
-): Promise<Diagnosis[]> {
-  const diagnoses: Diagnosis[] = [];
-  const report: ReportDiagnosis = (name, result) => {
-    const diagnosis = failed(result)
-      ? { name, ok: false, message: result.cause, fix: result.fix }
-      : { name, ok: true, message: result };
-    diagnoses.push(diagnosis);
-    onDiagnosis(diagnosis);
-  };
+async function tryEverything(project: Project, report: ReportDiagnosis): Promise<void> {
   const adapters = adaptersFor(project);
   const folderFailure = await checkFolders(project);
   const { hasSettingsFile } = project;
   report('settings', hasSettingsFile ? 'tflo.json is valid' : 'There is no tflo.json, so the defaults apply');
   report('files', folderFailure ?? (await checkJournals(project)));
   await checkTracker(project, adapters, report);
-  await checkRoles(project, adapters, report);
+  const canRunCode = await checkSandboxAndAgents(project, adapters, report);
 
   const services = await adapters.services();
   if (failed(services)) report('git', services);
-  else await checkRepository(project, services, report, folderFailure);
-  return diagnoses;
+  else await checkRepository(project, services, report, { folderFailure, canRunCode });
+}
+
+/** Returns false if the sandbox cannot start. Nothing that would run in it is tried then. */
+async function checkSandboxAndAgents(project: Project, adapters: Adapters, report: ReportDiagnosis) {
+  const sandbox = await adapters.processes.checkSandbox();
+  report('sandbox', failed(sandbox) ? sandbox : sandbox.summary);
+  if (!failed(sandbox)) await checkRoles(project, adapters, report);
+  return !failed(sandbox);
 }
 
 async function checkRoles({ settings }: Project, { agent, instructions }: Adapters, report: ReportDiagnosis) {
@@ -89,7 +105,7 @@ async function checkRepository(
   project: Project,
   services: Services,
   report: ReportDiagnosis,
-  folderFailure: Result,
+  { folderFailure, canRunCode }: { folderFailure: Result; canRunCode: boolean },
 ) {
   const { repository, settings } = services;
   const [identity, base, forge] = await Promise.all([
@@ -113,6 +129,6 @@ async function checkRepository(
   // The trial commit runs git hooks, so it is skipped if an agent may have changed them.
   const unacceptedChanges = await refuseUnacceptedChanges(services);
   if (unacceptedChanges) report('hooks', unacceptedChanges);
-  else if (!failed(base) && !failed(identity) && !folderFailure)
+  else if (!failed(base) && !failed(identity) && !folderFailure && canRunCode)
     await tryChecksOnBase(project, services, base.commit, report);
 }

@@ -1,7 +1,8 @@
-// For `doctor`: runs the `setup` command and the checks on the base, and tries a commit, all on a temporary branch.
+// For `init` and `doctor`: runs the `setup` command and the checks on the base, and tries a commit, all on a temporary branch.
 import path from 'node:path';
 import { gateEnvironmentFor } from '../effects/gate/environment.ts';
 import { titleFor } from '../effects/pull-request/titles.ts';
+import { explainDenials } from '../gate/checks/denials.ts';
 import { didPass } from '../gate/checks/outcomes.ts';
 import { runChecksOnCommit } from '../gate/checks/run-checks.ts';
 import type { CheckResult } from '../gate/checks/types.ts';
@@ -19,8 +20,7 @@ import { withLock } from '../support/lock.ts';
 import { writeInside } from '../support/paths.ts';
 import { clipMiddle, digest } from '../support/text.ts';
 import { duration } from '../support/time.ts';
-
-export type ReportDiagnosis = (name: string, result: Result<string>) => void;
+import type { ReportDiagnosis } from './diagnosis.ts';
 
 export async function tryChecksOnBase(
   project: Project,
@@ -56,7 +56,10 @@ export async function tryChecksOnBase(
     const results = await runChecksOnCommit(environment, { tree: 'base', commit, checks });
     if (failed(results)) return results;
     for (const each of new Set(results.values()))
-      report(`check ${each.run.name}`, describeCheck(each, logDir));
+      report(
+        `check ${each.run.name}`,
+        (await explainDenials(environment, [each])) ?? describeCheck(each, logDir),
+      );
     report('commit', await tryCommit(services, acquired.worktree, scope));
     return undefined;
   }
@@ -86,13 +89,25 @@ function describeCheck({ run, repeat = run }: CheckResult, logDir: string): Resu
   return failure('refused', `${cause}\n${clipMiddle(repeat.output, 800)}`.trim(), fix);
 }
 
-async function tryCommit({ settings }: Services, worktree: Worktree, scope: Scope): Promise<Result<string>> {
+async function tryCommit(
+  { settings, denials }: Services,
+  worktree: Worktree,
+  scope: Scope,
+): Promise<Result<string>> {
   const file = path.join(worktree.dir, 'tflo-doctor.txt');
   await writeInside(worktree.root, file, 'A trial commit by tflo doctor. It is thrown away.\n');
   const message = titleFor(settings.titles.commit, { id: '1', type: 'code', title: 'try a commit' });
   const result = await worktree.commit(message, { scope });
   if (failed(result)) return result;
   if ('commit' in result) return `A trial commit, "${message}", was accepted`;
+  const ran = { command: 'git commit', output: result.output };
+  const denied = await denials.explain({
+    kind: 'git-hook',
+    denials: result.denials ?? [],
+    ran,
+    isOnBase: true,
+  });
+  if (denied) return denied;
   const cause = `The ${result.refusedBy} hook refuses a harmless commit:\n${clipMiddle(result.output, 800)}`;
   return failure(
     'refused',

@@ -7,6 +7,7 @@ import {
   detectSetup,
   draftSetup,
   missingAgentSkills,
+  trySandbox,
   writeSetup,
   type Choices,
   type ConductorChoice,
@@ -15,6 +16,7 @@ import {
 } from '../../api/onboarding.ts';
 import { trackerProviders } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import { isSandboxOn } from '../../model/project.ts';
 import type { WithTracker } from '../../model/provider.ts';
 import { localSource } from '../../model/ticket.ts';
 import { indent, oneLine, plain } from '../../support/text.ts';
@@ -72,8 +74,11 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     skills === true || (mayAskSkills && (await confirm(terminal, '', `Add ${skillsOffer}?`)));
   const addedSkills = wantsSkills ? await addAgentSkills(configuredProject) : [];
   if (failed(addedSkills)) return addedSkills;
+  warnings.push(...(await trySandbox(configuredProject, { allow: yes })));
+  const final = await project.reopen();
+  if (failed(final)) return final;
 
-  const { tracker, agent, checks, build, titles, conductor, shared } = settings;
+  const { tracker, agent, checks, build, titles, conductor, shared, sandbox } = final.settings;
   const text = lines(
     isChanged ? `Wrote ${file}${yes ? `:\n${settingsText}` : '.'}` : `${file} needs nothing more.`,
     newWorkflow && `Wrote ${newWorkflow.file}.`,
@@ -81,7 +86,7 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     '',
     checks.test === undefined &&
       yellow('No test command was found. Set "checks.test" in tflo.json: tflo proves nothing without one.'),
-    ...warnings.map(yellow),
+    ...warnings.map(plain).map(yellow),
     addedSkills.length > 0 && `Added ${skillsOffer}. Commit them to share them.`,
     lacksSkills &&
       !wantsSkills &&
@@ -91,7 +96,9 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     Object.keys(detected.personas).length > 0 && !mayAsk && unusedPersonasText(detected.personas),
     agent.kind === 'manual'
       ? 'With the agent "manual", you do the implementing and tflo does the rest.'
-      : 'The agent runs commands as you, with no sandbox. It gets no tracker or forge token from tflo.',
+      : isSandboxOn(final)
+        ? 'The agent and your checks run in a sandbox, which keeps them from your credentials and your other files.'
+        : 'The sandbox is off, so the agent runs commands as you. It gets no tracker or forge token from tflo.',
     tracker.kind === localSource &&
       'Write a ticket as tickets/1-its-name.md: a "# Title", what is wanted, and "- [ ]" lines as criteria.',
     workflow && workflowInstructions(workflow),
@@ -104,7 +111,7 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     json: {
       file,
       changed: isChanged,
-      settings: { tracker, agent, checks, build, titles, conductor, shared },
+      settings: { tracker, agent, checks, build, titles, conductor, shared, sandbox },
       labels: labels.names,
       workflow: workflow ? { file: workflow.file, state: workflow.state, needs: workflow.needs } : null,
       personas: detected.personas,

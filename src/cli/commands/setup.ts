@@ -15,9 +15,9 @@ function diagnosisText({ name, ok, message, fix }: Diagnosis): string {
   return `${ok ? green('✔') : red('✘')} ${plain(name).padEnd(nameWidth)} ${details}`;
 }
 
-export async function doctor({ project, terminal }: ProjectContext): HandlerResult {
+export async function doctor({ project, terminal }: ProjectContext, input: Input<'doctor'>): HandlerResult {
   const onDiagnosis = (each: Diagnosis) => terminal.say(diagnosisText(each));
-  const diagnoses = await commands.doctor.run(project, {}, { onDiagnosis });
+  const diagnoses = await commands.doctor.run(project, input, { onDiagnosis });
   const problemCount = diagnoses.filter(({ ok }) => !ok).length;
   return {
     exitCode: problemCount === 0 ? exitCodes.done : exitCodes.failed,

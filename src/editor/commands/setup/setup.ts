@@ -10,12 +10,13 @@ import {
   draftSetup,
   hasLocalTickets,
   missingAgentSkills,
+  trySandbox,
   writeSetup,
   type Choices,
 } from '../../../api/onboarding.ts';
 import { findTracker, providers } from '../../../integrations/providers.ts';
 import { cancelled, failed, type Result } from '../../../model/failure.ts';
-import type { Project } from '../../../model/project.ts';
+import { isSandboxOn, type Project } from '../../../model/project.ts';
 import { localSource } from '../../../model/ticket.ts';
 import { failureText, inEditorWords } from '../../advice.ts';
 import { runCommand, showFailure, showMessage } from '../../messages.ts';
@@ -41,6 +42,7 @@ export const setup: Command = async (editor, args) => {
   const { draft, ticketFile, warnings } = written;
   const target = { folder: folder.path };
   if (ticketFile) await vscode.window.showTextDocument(vscode.Uri.file(ticketFile));
+  warnings.push(...(await trySandboxIn(editor, folder)));
   if (warnings.length > 0) showMessage('Warning', inEditorWords(warnings.join(' ')));
   await offerSkills({ ...state.project, settings: draft.settings });
   const next = ticketFile
@@ -64,6 +66,20 @@ async function askQuestions({ hosts }: Editor, folder: Folder, wizard: Wizard): 
   const answers = { providers: {}, conductor: detected.conductor };
   const state = { wizard, project, detected, answers, hasLocalTickets: await hasLocalTickets(project) };
   return (await askSteps(steps, state)) ?? state;
+}
+
+/** Cancelling the trial changes nothing, so it is no problem to report. */
+async function trySandboxIn({ tasks }: Editor, folder: Folder): Promise<string[]> {
+  if (!folder.project || !isSandboxOn(folder.project)) return [];
+  const problems = await tasks.runIn(
+    folder,
+    'Trying the agent and the checks in the sandbox',
+    async (project) => {
+      const found = await trySandbox(project, {});
+      return project.host.signal.aborted ? [] : found;
+    },
+  );
+  return failed(problems) ? [failureText(problems)] : problems;
 }
 
 async function offerSkills(project: Project): Promise<void> {
