@@ -1,7 +1,7 @@
 // Describes what the sandbox denied a failed run, and which openings would allow it.
 import type { FailedCommand, StoredDenials } from './escalation.ts';
 import { failed, failure, type Failure } from './failure.ts';
-import type { Openings } from './sandbox.ts';
+import type { Denial as SandboxDenial, Openings } from './sandbox.ts';
 
 /** One entry of the `sandbox` setting, or of `sandbox.agent`. */
 export interface Opening {
@@ -10,10 +10,11 @@ export interface Opening {
   isForAgents: boolean;
 }
 
-export type Denial = StoredDenials['denials'][number];
+export type Denial = StoredDenials['denials'][number] & Pick<SandboxDenial, 'isGuess'>;
 
 /** A run that failed, with what it was denied. */
 export interface DeniedRun extends StoredDenials {
+  denials: Denial[];
   ran?: FailedCommand;
   /** The failure would stop the ticket anyway, so less evidence is enough to name a denial. */
   needsPerson?: boolean;

@@ -80,4 +80,6 @@ export interface Denial {
   target: string;
   /** Allowing it would expose a credential, or let the process out of the sandbox. */
   isCredential: boolean;
+  /** A connection to some port was refused, and this port is one on which the machine listens. */
+  isGuess?: boolean;
 }

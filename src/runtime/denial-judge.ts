@@ -12,7 +12,7 @@ import type { DenialJudge } from '../model/ports/denials.ts';
 import type { Repository } from '../model/ports/repository.ts';
 import { settingsFile, type Project } from '../model/project.ts';
 import { agentOf } from '../model/settings.ts';
-import { megabyte, readBytes, readIfExists, writeAtomically } from '../support/files.ts';
+import { listFolder, megabyte, readBytes, readIfExists, writeAtomically } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
 import { withoutSecrets } from '../support/secrets.ts';
 import { digest } from '../support/text.ts';
@@ -75,12 +75,36 @@ export async function explainDenials(
   const isHarmless = (denial: Denial) =>
     harmless.includes(denialKey(denial)) &&
     !((isOnBase === true || needsPerson) && ran?.output.includes(denial.target));
-  const denials = run.denials.filter((denial) => isOpen(denial) && !isHarmless(denial));
+  const denials = await confirmGuesses(
+    sources,
+    run.denials.filter((denial) => isOpen(denial) && !isHarmless(denial)),
+  );
   if (denials.length === 0 && !isOnBase && !(kind === 'agent' && needsPerson)) return undefined;
   const all = uniqueDenials([...denials, ...(await findNeeds(sources, { ...run, denials }))]).filter(isOpen);
   return all.some(({ isInferred }) => !isInferred)
     ? deniedFailure({ ...run, denials: all.slice(0, maxListed) })
     : undefined;
+}
+
+/** A guessed port counts only if the project's files, its `.env` files, its settings or a variable name that number. */
+async function confirmGuesses({ project, repository }: Sources, denials: Denial[]): Promise<Denial[]> {
+  const guesses = denials.flatMap(({ isGuess, target }) => (isGuess && Number(target) > 1023 ? target : []));
+  if (guesses.length === 0) return denials.filter(({ isGuess }) => !isGuess);
+  const { folder, settings, host } = project;
+  const envFiles = (await listFolder(folder)).filter((name) => name.startsWith('.env'));
+  const texts = await Promise.all(
+    envFiles.map((name) => readBytes(path.join(folder, name), megabyte).catch(() => '')),
+  );
+  const addresses = Object.entries(host.env).flatMap(([name, value]) =>
+    /PORT|URL|URI|HOST|ADDR/.test(name) ? value : [],
+  );
+  const words = new Set(
+    [JSON.stringify([settings.checks, settings.services]), ...addresses, ...texts].join(' ').match(/\w+/g),
+  );
+  const inFiles = await repository.findWords('HEAD', guesses, notCode);
+  const isNamed = (port: string) =>
+    guesses.includes(port) && (words.has(port) || (!failed(inFiles) && inFiles.includes(port)));
+  return denials.flatMap(({ isGuess, ...denial }) => (!isGuess || isNamed(denial.target) ? denial : []));
 }
 
 async function findNeeds(

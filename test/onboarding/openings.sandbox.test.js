@@ -13,7 +13,8 @@ describe('`init` and `doctor` with the sandbox', () => {
 
   /** Its `setup` reads a file in the home folder, and its tests then need a server on this machine. */
   async function makeNeedyProject() {
-    const { port } = await startServer();
+    // The failure does not say which port it was, and the machine listens on another one too.
+    const [{ port }] = await Promise.all([startServer(), startServer()]);
     const project = await makeShortProject({
       sandbox: true,
       settings: { setup: 'cat ~/datasets/rates.csv' },

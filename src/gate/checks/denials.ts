@@ -55,5 +55,5 @@ export function denialsBehind(before: CheckResult, now: CheckResult, test?: Test
   const isNewConnection = ({ setting, target }: Denial) =>
     (setting === 'hosts' || setting === 'ports') &&
     !lastRun(now).denials?.some((each) => each.target === target);
-  return denials.filter((denial) => isNamed(denial) || isNewConnection(denial));
+  return denials.filter((denial) => !denial.isGuess && (isNamed(denial) || isNewConnection(denial)));
 }

@@ -32,10 +32,12 @@ export async function findDenials(run: EndedRun): Promise<Denial[]> {
   const lines = [...new Set(run.output.split(/\n|\\n/))];
   const linesLike = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).slice(-maxLinesRead);
   const missingNames = new Set(linesLike(missingVariable).join(' ').match(/\w+/g));
+  const wasRefused =
+    connectionError.test(run.output) || run.refused.some(({ host, port }) => host === 'localhost' && !port);
   const denied: Access[] = [
     ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run.output)),
     ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
-    ...(connectionError.test(run.output) ? portDenials(run, await run.listeningPorts()) : []),
+    ...(wasRefused ? portDenials(run, await run.listeningPorts()) : []),
     ...run.policy.withheld
       .filter((name) => missingNames.has(name))
       .map((target): Access => ({ setting: 'env', target })),
@@ -87,8 +89,13 @@ function portDenials({ output, policy }: EndedRun, listeningPorts: readonly numb
   );
   // Some clients do not say which port refused them.
   const namesAnyPort = /(?:localhost|127\.0\.0\.1|::1|port)\W{1,4}\d{4,5}\b/i.test(output);
-  const ports = namesAnyPort ? named : [...named, ...closed.filter((port) => servicePorts.includes(port))];
-  return ports.map((port) => ({ setting: 'ports', target: String(port) }));
+  const isLikely = (port: number) =>
+    named.includes(port) || (servicePorts.includes(port) && connectionError.test(output));
+  return (namesAnyPort ? named : closed).map((port) => ({
+    setting: 'ports',
+    target: String(port),
+    ...(!isLikely(port) && { isGuess: true }),
+  }));
 }
 
 function fileDenials(line: string, { worktree, policy, places }: EndedRun): Access[] {

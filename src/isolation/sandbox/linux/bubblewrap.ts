@@ -20,7 +20,8 @@ export interface Bubblewrap {
 /**
  * The first program in the sandbox. It hands the listening sockets to tflo over descriptor 3, and runs the command
  * without that descriptor. If it is told to wait, it then gives the command's children that many twentieths of a second
- * to end, and writes to descriptor 4 how many did not. Two processes remain in any case: itself and bubblewrap's init.
+ * to end. It writes to descriptor 4 how many did not, and how many connections were refused on the sandbox's loopback.
+ * Two processes remain in any case: itself and bubblewrap's init.
  */
 const startScript = `
 /usr/bin/env -i NODE_CHANNEL_FD=3 ELECTRON_RUN_AS_NODE=1 LD_LIBRARY_PATH="$LD_LIBRARY_PATH" "$1" -e "$2" "$3" </dev/null && cd "$4" || exit
@@ -28,7 +29,8 @@ ticks=$5; shift 5; unset NODE_CHANNEL_FD NODE_CHANNEL_SERIALIZATION_MODE OLDPWD;
 [ "$ticks" = 0 ] && exec "$@" 4>&-
 trap : TERM; "$@" 4>&-; status=$?
 while set -- /proc/[0-9]*; [ $# -gt 2 ] && [ $((ticks -= 1)) -gt 0 ]; do command -p sleep 0.05; done
-echo $(($# - 2)) >&4; exit $status`;
+while read -r table _ _ _ _ _ _ count _; do [ "$table" = Tcp: ] && refused=$count; done </proc/net/snmp
+echo $(($# - 2)) "$refused" >&4; exit $status`;
 
 const tickMs = 50;
 const firstInputDescriptor = 5;
@@ -78,7 +80,7 @@ async function run(
           else isReady = true;
           return isReady;
         },
-        onReport: (text) => (report = (report + text).slice(-10)),
+        onReport: (text) => (report = (report + text).slice(-30)),
       },
     });
     if (!isReady && result.ended === 'exited')
@@ -88,9 +90,9 @@ async function run(
         durationMs: 0,
         output: `The sandbox could not start: ${result.output.trim()}`,
       };
-    return result.ended === 'exited' && Number(report) > 0
-      ? { ...result, leftRunning: Number(report) }
-      : result;
+    const [leftRunning = 0, refusedCount = 0] = report.split(' ').map(Number);
+    if (refusedCount > 0) gateway.refuse({ host: 'localhost' });
+    return result.ended === 'exited' && leftRunning > 0 ? { ...result, leftRunning } : result;
   } finally {
     network.close();
   }

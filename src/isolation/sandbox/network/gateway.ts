@@ -16,6 +16,8 @@ export interface Gateway {
   acceptFor(client: Duplex, endpoint: Endpoint): void;
   /** Whether the process may look this name up. */
   allowsName(name: string): boolean;
+  /** Records a refusal that happened without the gateway. */
+  refuse(endpoint: Partial<Endpoint>): void;
   /** What has been refused so far. A refused lookup has no port. */
   refused(): Partial<Endpoint>[];
   /** Ends every connection. */
@@ -133,6 +135,7 @@ export function createGateway(rules: NetworkRules, userEnv: Environment): Gatewa
       if (!isAllowed && isHostName(host)) refuse({ host });
       return isAllowed;
     },
+    refuse,
     refused: () => [...refused.values()],
     close: () => sockets.forEach((socket) => socket.destroy()),
   };
