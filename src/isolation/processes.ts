@@ -49,10 +49,11 @@ export function isolateProcesses(
     runTrusted: (spec) => runner.run(prepare(spec, userEnv)),
     async runUntrusted(spec) {
       const prepared = { ...prepare(spec, userEnv), ...supervision[spec.kind] };
+      if (!sandbox) return runner.run(prepared);
+      if (spec.kind !== 'service') return (await sandbox()).run(spec, prepared);
       // A service must outlive its command, and often needs Docker.
-      return sandbox && spec.kind !== 'service'
-        ? (await sandbox()).run(spec, prepared)
-        : runner.run(prepared);
+      const installed = await (await sandbox()).variablesForService(prepared);
+      return runner.run({ ...prepared, env: withVariables(prepared.env, installed, process.platform) });
     },
     sweep: (processTag) => runner.sweep(processTag),
     locate: (program, cwd) => runner.locate(program, cwd),

@@ -32,6 +32,20 @@ describe('package managers in the sandbox', () => {
     assert.equal((await run(find('first'), { worktree: other, cwd: other })).output, '-----');
   });
 
+  it('let a service use what setup installed in a worktree of the base, and in no other', async () => {
+    const { run, checkout, worktree } = makeSandbox();
+    const base = path.join(worktree, '../tflo-base-0123abcd');
+    git(checkout, 'worktree', 'add', '-q', '--detach', base);
+    const install =
+      'mkdir -p web $GEM_HOME/bin; echo "echo migrated" > $GEM_HOME/bin/rake; chmod +x $GEM_HOME/bin/rake';
+    const exitCodes = [];
+    for (const folder of [base, worktree]) {
+      await run(install, { kind: 'setup', worktree: folder, cwd: folder });
+      exitCodes.push((await run('rake', { kind: 'service', cwd: path.join(folder, 'web') })).exitCode);
+    }
+    assert.deepEqual(exitCodes, [0, 127]);
+  });
+
   it('get the tokens in variables only in setup', async () => {
     const secret = 'p3Lk8vNq2Xw7Jm5Tz9Hc';
     const env = {

@@ -8,7 +8,7 @@ import { linkedGitDir } from '../../support/worktree-pointer.ts';
 import { covers, statOf, traceLinks } from './mounts.ts';
 import { parseHost } from './network/rules.ts';
 import { hasSetup, prepareCache, removeUnusedCaches } from './packages/caches.ts';
-import { accessTo, linkedFolders, toolHomes, useCache } from './packages/locations.ts';
+import { accessTo, installedIn, linkedFolders, toolHomes, useCache } from './packages/locations.ts';
 import {
   hostsInFile,
   isNamedHost,
@@ -57,7 +57,7 @@ export function createPackages(env: Environment, places: Places, readBase?: Read
     const { files, hosts, remoteHosts, tokens, baseHas, reused } = await sources;
     const owner = await entryOf(spec.worktree, places);
     // A process that has no worktree keeps nothing.
-    const cache = owner ? path.join(places.sandboxData, 'caches', path.basename(owner)) : '/tmp/caches';
+    const cache = owner ? cacheOf(owner, places) : '/tmp/caches';
     if (owner && (isSetup || !prepared.has(cache)))
       prepared.set(cache, fillCache(cache, owner, isSetup, reused).then(tidy));
     await prepared.get(cache)?.catch((error: unknown) => {
@@ -105,6 +105,25 @@ export function createPackages(env: Environment, places: Places, readBase?: Read
       ],
     };
   };
+}
+
+const cacheOf = (entry: string, { sandboxData }: Places) =>
+  path.join(sandboxData, 'caches', path.basename(entry));
+
+/**
+ * A service runs outside the sandbox, in a worktree of the pool `base`. It may use that worktree's cache, which only
+ * the base's own `setup` has written, and no other.
+ */
+export async function variablesForService(
+  cwd: string,
+  env: Environment,
+  places: Places,
+): Promise<Environment> {
+  if (!covers(places.tfloHome, traceLinks(cwd).realPath)) return {};
+  const entry = await entryOf(cwd, places);
+  if (entry === undefined) return variablesForService(path.dirname(cwd), env, places);
+  const cache = cacheOf(entry, places);
+  return path.basename(entry).startsWith('tflo-base-') && hasSetup(cache) ? installedIn(cache, env) : {};
 }
 
 /** Returns the worktree's entry in the repository. In a temporary folder a process could have written `.git` itself. */

@@ -18,7 +18,7 @@ import { openBubblewrap } from './linux/open.ts';
 import { openSeatbelt } from './macos/open.ts';
 import { createGateway } from './network/gateway.ts';
 import { checkOpenedPaths, findExposure, listOpenings } from './openings.ts';
-import { createPackages, type ReadBase } from './packages.ts';
+import { createPackages, variablesForService, type ReadBase } from './packages.ts';
 import { traceLinks } from './mounts.ts';
 import { expandPath, findPlaces, type ProjectFolders } from './places.ts';
 import { buildPolicy } from './policy.ts';
@@ -36,6 +36,8 @@ export interface Sandbox {
   /** Fails, with the cause and the fix, if no process could be started in the sandbox. */
   check(): Promise<Result<{ summary: string }>>;
   isConfined(): Promise<boolean>;
+  /** Lets a service, which runs outside the sandbox, find what `setup` has installed inside it. */
+  variablesForService(prepared: PreparedProcess): Promise<Environment>;
   /** Never runs the process outside the sandbox. If that cannot start, the result is `not-started`. */
   run(spec: UntrustedSpec, prepared: PreparedProcess): Promise<ProcessResult>;
 }
@@ -111,6 +113,7 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
 
   return {
     run,
+    variablesForService: ({ cwd, env }) => variablesForService(cwd, env, places),
     async isConfined() {
       const setting = await readSetting();
       return !failed(setting) && !listOpenings(setting).some((each) => findExposure(each, places, userEnv));

@@ -100,11 +100,7 @@ export function useCache({ cache, home, env, access, baseHas, isOpened }: CacheU
   const variables: Environment = {
     ...Object.fromEntries(Object.entries(own).filter(([name]) => !isKept(env[name]))),
     ...append('MAVEN_OPTS', ' ', `-Dmaven.repo.local=${inCache('built/maven')}`),
-    // An empty last entry keeps Ruby's own folders.
-    GEM_PATH: `${[env.GEM_HOME, env.GEM_PATH].filter(Boolean).join(':')}:`.replace(/^:$/, '') || undefined,
-    PATH: [env.PATH, ...words('tools/bin installed/gems/bin installed/pnpm built/go/bin').map(inCache)].join(
-      ':',
-    ),
+    ...searchPaths(cache, env),
   };
   const links = cacheLinks.flatMap(([link, folder]): Mount[] => {
     const [name = '', ...rest] = link.split('/');
@@ -118,4 +114,24 @@ export function useCache({ cache, home, env, access, baseHas, isOpened }: CacheU
     ...links,
   ];
   return { variables, mounts };
+}
+
+function searchPaths(cache: string, env: Environment): Environment {
+  const inCache = (folder: string) => path.join(cache, folder);
+  return {
+    // An empty last entry keeps Ruby's own folders.
+    GEM_PATH: `${[env.GEM_HOME, env.GEM_PATH].filter(Boolean).join(':')}:`.replace(/^:$/, '') || undefined,
+    PATH: [env.PATH, ...words('tools/bin installed/gems/bin installed/pnpm built/go/bin').map(inCache)].join(
+      ':',
+    ),
+  };
+}
+
+/** The variables by which a process outside the sandbox finds what `setup` has installed. */
+export function installedIn(cache: string, env: Environment): Environment {
+  const installed = cacheVariables.filter(([, folder]) => /^(installed|tools)\b/.test(folder));
+  return {
+    ...Object.fromEntries(installed.map(([name, folder]) => [name, path.join(cache, folder)])),
+    ...searchPaths(cache, env),
+  };
 }
