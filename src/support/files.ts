@@ -126,7 +126,7 @@ export async function writeAtomically(
   const mode = (await ifExists(stat(target)))?.mode;
   const temporary = temporaryBeside(target);
   try {
-    const handle = await open(temporary, 'wx');
+    const handle = await open(temporary, 'wx', mode);
     try {
       await handle.writeFile(content);
       if (mode !== undefined) await handle.chmod(mode);

@@ -1,5 +1,5 @@
 // Runs a skill's own tests on a copy of it, so that what they write never reaches the skill.
-import { chmod, cp, mkdir, readdir, realpath } from 'node:fs/promises';
+import { chmod, cp, lstat, mkdir, readdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { DeniedRun } from '../../model/denials.ts';
 import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
@@ -119,6 +119,8 @@ async function copySkill(dir: string, scratch: string) {
 
 /** A skill's test may leave a read-only folder behind, which cannot be emptied until it is writable. */
 async function makeWritable(folder: string): Promise<void> {
+  // The skill's author may have left a link here.
+  if (!(await lstat(folder)).isDirectory()) return;
   await chmod(folder, 0o700);
   for (const entry of await readdir(folder, { withFileTypes: true }))
     if (entry.isDirectory()) await makeWritable(path.join(folder, entry.name));
