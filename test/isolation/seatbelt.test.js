@@ -27,7 +27,7 @@ function useStandIn({ script = standIn, listening = [], selfTest = false } = {})
   writeFiles(bin, { 'sandbox-exec': script });
   chmodSync(program, 0o755);
   systems[process.platform] = async (runner, tryBackend) => {
-    const listPorts = async (own) => listening && [...listening, own];
+    const listPorts = async (own) => listening && [...listening, ...(own ? [own] : [])];
     const backend = seatbeltBackend({ program, runner, runFolders, listPorts });
     return (selfTest && (await checkThatItHolds(backend, tryBackend, runFolders))) || backend;
   };
@@ -252,6 +252,16 @@ describe('the sandbox for macOS', () => {
     assert.equal(result.output, '407 407 407\n407 407 407\n200 200 403\n');
     assert.equal(allowed.requests.length, 1);
     assert.deepEqual(result.denials, [{ setting: 'ports', target: String(other.port), isCredential: false }]);
+  });
+
+  it('names a file that is missing from the private home, and a port that Seatbelt refused', async () => {
+    const { run, home } = inSeatbelt({ listening: [4321] });
+    writeFiles(home, { 'data.csv': '' });
+    const { denials } = await run('echo "Error: connect EPERM 127.0.0.1:4321"; cat ~/data.csv');
+    assert.deepEqual(
+      denials.map(({ target }) => target),
+      ['~/data.csv', '4321'],
+    );
   });
 
   it('reads the listening ports from the first program whose list has its own', async () => {

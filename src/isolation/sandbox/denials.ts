@@ -73,7 +73,7 @@ const writeError = /EROFS|read-only file system|\b(mkdir|write|create|touch)\b/i
 const missingVariable =
   /\b(unset|set|missing|undefined|defined|unbound|requires?d?|empty|null|found|needs?|provided?|invalid|no|expected)\b|KeyError|NotPresent/i;
 const connectionError =
-  /ECONNREFUSED|refused|(could ?n[o']t|can'?t|cannot|failed to|unable to) connect|fetch failed/i;
+  /ECONNREFUSED|refused|(could ?n[o']t|can'?t|cannot|failed to|unable to) connect|fetch failed|connect.{0,100}(EPERM|not permitted)/i;
 const pathInText = /(?<=['"`‘“])\/[^'"`’”\n\\]+|(?<![\w.~/-])(?:unix:\/\/)?\/[^\s'"`’”:,;()[\]\\]+/g;
 
 /** The default ports of PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Elasticsearch and memcached. */

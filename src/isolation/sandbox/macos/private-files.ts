@@ -9,7 +9,10 @@ import { absolutePathsIn } from '../user-paths.ts';
 import { buildMirror, relocate } from './mirror.ts';
 import { gitWrapper, mktempWrapper, quote } from './wrappers.ts';
 
-export function writePrivateFiles(folder: string, policy: Policy): Pick<Policy, 'command' | 'env'> {
+export function writePrivateFiles(
+  folder: string,
+  policy: Policy,
+): Pick<Policy, 'command' | 'env'> & { mirror: string } {
   const [mirror, bin, tmp] = [path.join(folder, 'root'), path.join(folder, 'bin'), path.join(folder, 'tmp')];
   const { mounts } = policy;
   const moved = (text: string) => relocate(text, mirror, mounts);
@@ -36,6 +39,7 @@ export function writePrivateFiles(folder: string, policy: Policy): Pick<Policy, 
   // Seatbelt does not count Java's IPv6 form of 127.0.0.1 as localhost.
   const forJava = `-Djava.net.preferIPv4Stack=true -Djava.io.tmpdir=${tmp} -Duser.home=${mirror}${home}`;
   return {
+    mirror,
     command: [isGit ? path.join(bin, 'git') : program, ...args.map(moved)],
     env: {
       ...env,

@@ -47,7 +47,7 @@ async function run(
 ): Promise<Result<ProcessResult>> {
   const own = path.join(folder, 'own');
   const [profileFile, started] = [path.join(folder, 'profile.sb'), path.join(folder, 'started')];
-  const { command, env } = writePrivateFiles(own, policy);
+  const { mirror, command, env } = writePrivateFiles(own, policy);
   const mounts = arrangeMounts([
     ...realMounts(policy.mounts),
     { kind: 'hidden', path: path.dirname(folder) },
@@ -83,7 +83,9 @@ async function run(
       // The new session that the runner gives the process keeps it away from the user's terminal.
       ...{ keepsTerminal: false, leavesRunning: false },
     });
-    if (result.ended !== 'exited' || (await ifExists(lstat(started)))) return result;
+    // A denial is named by the path that the user knows.
+    if (result.ended !== 'exited' || (await ifExists(lstat(started))))
+      return { ...result, output: result.output.replaceAll(mirror, '') };
     const output = `The sandbox could not start: ${result.output.trim()}`;
     return { ended: 'not-started', stdout: '', durationMs: 0, output };
   } finally {
