@@ -68,8 +68,7 @@ describe('package managers in the sandbox', () => {
     writeFiles(dir, { 'web/.npmrc': 'registry=https://branch.example.com\n' });
     git(dir, 'commit', '-qam', 'Change the registry');
     // tflo answers these lookups itself, so none leaves the machine.
-    const lookUp = (name) =>
-      `node -e "dns.lookup('${name}.example.com', (error) => console.log('${name}', error ? 'denied' : 'allowed'))"`;
+    const lookUp = (name) => `node -e "dns.lookup('${name}.example.com', () => {})"`;
     writeFiles(dir, {
       'tflo.json': JSON.stringify({
         setup: `${lookUp('base')}; ${lookUp('branch')}; exit 1`,
@@ -78,6 +77,7 @@ describe('package managers in the sandbox', () => {
     });
     const env = bareEnvironment(sandboxEnvironment());
     const { all } = await runCli(['prove', 'change', '--no-review'], { cwd: dir, env });
-    assert.match(all, /base allowed\s+branch denied/);
+    assert.match(all, /tried to reach branch\.example\.com\. /);
+    assert.doesNotMatch(all, /reach base\.example/);
   });
 });
