@@ -2,6 +2,8 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { openContext } from '../../../src/integrations/git/open.ts';
+import { worktreeAt } from '../../../src/integrations/git/pool/pool-worktree.ts';
 import {
   assertFails,
   commitAll,
@@ -140,6 +142,26 @@ describe("tflo's own git, outside the sandbox", () => {
       );
     assert.equal(git(p.dir, 'show', `${(await merge(first)).commit}:a`), '1\n2');
     assert.deepEqual(await merge(second), { conflicts: ['b'] });
+    assertUnmarked();
+  });
+
+  it("logs in with the checkout's copies of a relative ssh command and credential helper", async () => {
+    const { leak, assertUnmarked } = makeMarker();
+    const files = {
+      'ssh.sh': 'for last; do :; done; eval "git ${last#git-}"',
+      'login.sh': 'echo username=a; echo password=b',
+    };
+    const p = await project(files, { sandbox: true });
+    git(p.dir, 'config', 'core.sshCommand', 'sh ssh.sh');
+    git(p.dir, 'config', 'ssh.variant', 'simple');
+    git(p.dir, 'config', 'credential.https://example.invalid.helper', '!sh login.sh');
+    const worktree = await p.acquire('1');
+    await p.sh(worktree, `echo '${leak}' > ssh.sh; cp ssh.sh login.sh`);
+    const context = ok(await openContext({ ...p.settings, processes: p.processes }));
+    const own = worktreeAt(context, path.basename(worktree.root), 'work').git;
+    assert.match(ok(await own.read(['ls-remote', `example.invalid:${p.dir}`])), /refs\/heads\/main/);
+    const asking = own.with({ input: 'url=https://example.invalid\n\n' });
+    assert.match(ok(await asking.read(['credential', 'fill'])), /password=b/);
     assertUnmarked();
   });
 
