@@ -91,9 +91,9 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   if (result.ended === 'cancelled') return cancelled();
   const { output, denials } = result;
   if (result.ended === 'timeout' || result.ended === 'silent')
-    return { setupFailure: { command, output, denials } };
+    return { setupFailure: { command, output, ...(denials && { denials }) } };
   const exitCode = result.exitCode ?? (result.ended === 'not-started' ? notFoundExitCode : 1);
-  return { setupFailure: { command, output, exitCode, denials } };
+  return { setupFailure: { command, output, exitCode, ...(denials && { denials }) } };
 }
 
 /** The untracked files that no run of `setup` made. */
