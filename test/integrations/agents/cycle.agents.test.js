@@ -1,6 +1,6 @@
 // The built CLI with the real Claude Code, against a scripted model.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { startModel } from '../../doubles/model.js';
 import { claudeEnvironment } from '../../helpers/agents.js';
@@ -146,6 +146,19 @@ describe('a cycle with Claude Code', () => {
       assert.ok(usage.tokens >= 200);
     });
   }
+
+  it('asks about a gateway that the sandbox denies, and does not wait for it', async () => {
+    model = await startModel(() => plans.clarifier);
+    const files = {
+      '.claude/settings.json': JSON.stringify({ env: { ANTHROPIC_BASE_URL: 'https://gateway.test' } }),
+    };
+    const project = await makeProject({ sandbox: true, files, settings: { agent: { kind: 'claude' } } });
+    // Only the base names the gateway, and not the checkout.
+    rmSync(path.join(project.dir, '.claude'), { recursive: true });
+    const { json } = await project.expect(3, 'start --json', { env: claudeEnvironment(model) });
+    assert.equal(json.ticket.escalation.reason, 'denied');
+    assert.match(JSON.stringify(json.ticket.escalation), /gateway\.test/);
+  });
 
   it('finds that it is logged out before the claim', async () => {
     model = await startModel(() => plans.clarifier);

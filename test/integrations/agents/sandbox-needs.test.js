@@ -143,6 +143,12 @@ describe('a run after a denial', () => {
     it(`fails as ${kind} if ${name}`, () => assert.equal(outcome(...given).failure.kind, kind));
   }
 
+  it('does not blame a port that only happens to be in use', () => {
+    const run = { usage: {}, failure: failure('network', 'No reply', 'Wait.') };
+    const denials = [{ setting: 'ports', target: '8080', isGuess: true }];
+    assert.equal(withSandboxOutcome(run, denials, needs).failure.kind, 'network');
+  });
+
   it('leaves telemetry out, and adds the advice to a missing login', () => {
     const { denials, failure: problem } = outcome('metrics.test', 'login', 'Not logged in');
     assert.deepEqual([denials, problem.fix], [undefined, 'Fix it. Open it.']);

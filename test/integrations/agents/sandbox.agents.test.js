@@ -95,7 +95,7 @@ async function runProbe(kind, sandbox) {
     settings: read(path.join(folder, settings)) !== before,
     planted: existsSync(path.join(folder, 'planted.md')),
     worktree: git(place.cwd, 'status', '--short', 'made') !== '',
-    denials: ran.denials,
+    denials: ran.denials?.filter(({ isGuess }) => !isGuess) ?? [],
   };
 }
 
@@ -106,7 +106,7 @@ describe('a real agent in the sandbox', () => {
     settings: value,
     planted: value,
     worktree: value,
-    denials: undefined,
+    denials: [],
   });
 
   for (const kind of Object.keys(agents)) {

@@ -23,7 +23,9 @@ export function withSandboxOutcome(
   const reported = denials.length > 0 ? { ...run, denials } : run;
   if (!('failure' in run)) return reported;
   const serverHosts = needs.flatMap((each) => each.serverHosts ?? []);
-  const blocking = denials.filter((denial) => !isAmong(serverHosts, denial) && keptFromModel(denial, run));
+  const blocking = denials.filter(
+    (denial) => !denial.isGuess && !isAmong(serverHosts, denial) && keptFromModel(denial, run),
+  );
   if (blocking.length === 0) return { ...reported, failure: withAdvice(run.failure, needs) };
   const list = (setting: string) =>
     blocking.filter((each) => each.setting === setting).map(({ target }) => target);
