@@ -217,7 +217,9 @@ describe('what stays out of commits', () => {
     for (const file of ['src/a.js.map', 'coverage/new/2.json', 'lib/b.o', ...work])
       writeFiles(worktree.dir, { [file]: '' });
     assert.deepEqual(touched(p, await commitAll(worktree)), work);
-    assert.match(p.notices.join(), /not committed: coverage\/new\/2.json, lib\/b.o, src\/a.js.map$/);
+    assert.match(p.notices.join(), /not committed: coverage\/new\/2.json, lib\/b.o, src\/a.js.map\. /);
+    const copies = /There are copies in (.*)/.exec(p.notices.join('\n'))[1];
+    assert.ok(existsSync(path.join(copies, 'coverage/new/2.json')));
     const theirs = commitFiles(worktree.dir, {});
     assert.equal(await commitAll(worktree, 'Go on', { keepsCommits: true }), theirs);
     assert.equal(await commitAll(worktree), theirs);

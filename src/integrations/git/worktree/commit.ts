@@ -6,23 +6,22 @@ import type { CommitOptions, CommitResult } from '../../../model/ports/worktrees
 import { faultPoint } from '../../../support/fault-points.ts';
 import { exists } from '../../../support/files.ts';
 import { withLock } from '../../../support/lock.ts';
-import { oneLine } from '../../../support/text.ts';
 import type { Git } from '../git.ts';
 import { treeOf } from '../history.ts';
 import { readIdentity, tfloIdentity } from '../identity.ts';
 import { rawChanges } from '../output.ts';
 import { readExtras } from '../pool/extras.ts';
 import { mainHolderOf, type Lease } from '../pool/leases.ts';
-import { readOutputMatcher } from '../pool/outputs.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { readByproductMatcher, readExclusions, type IsExcluded } from './exclusions.ts';
 import { withPinnedFilters } from './filters.ts';
 import { lastKnownHead, clearInterruptedState, recordKnownHead, moveHead, returnToBranch } from './head.ts';
 import { commitWithHooks, recordHookLeftovers } from './hooks.ts';
+import { setOutputsAside } from './left-out.ts';
 import { statusWithoutNested } from './nested.ts';
 import { forgetUnsigned, signCommits } from './sign.ts';
 import { stageAll, unstageExcluded } from './stage.ts';
-import { findFalselyModified, type Status } from './status.ts';
+import { findFalselyModified } from './status.ts';
 
 interface PendingCommit {
   worktree: PoolWorktree;
@@ -63,7 +62,7 @@ export async function commit(
   if (moveFailure) return moveFailure;
   const parent = rewindTo ?? tip;
   await recordKnownHead(worktree, parent);
-  if (!rescue) await reportOutputs(worktree, status);
+  if (!rescue) await setOutputsAside(worktree, status);
   const hasNothingToStage = status.head === parent && status.changes.length === 0;
   const hasChanges = !hasNothingToStage && (await stageAll(scoped, status, isExcluded, parent));
   if (failed(hasChanges)) return hasChanges;
@@ -97,16 +96,6 @@ async function commitStaged(
   const recordFailure = pending.ranHooks && (await recordHookLeftovers({ ...worktree, git: pending.git }));
   if (!outcome && !recordFailure) faultPoint('git.committed');
   return outcome ?? recordFailure;
-}
-
-/** tflo only inferred that these files are outputs, so it tells the user that they are left out. */
-async function reportOutputs({ context }: PoolWorktree, { changes }: Status): Promise<void> {
-  const isOutput = await readOutputMatcher(context);
-  const files = changes.filter((each) => /A/.test(each.staged + each.unstaged) && isOutput(each.path));
-  if (files.length > 0)
-    context.options.notify?.(
-      `The build or the checks write these files, so they are not committed: ${oneLine(files.map((file) => file.path).join(', '), 500)}`,
-    );
 }
 
 async function commitWithoutHooks({ git, message }: PendingCommit): Promise<Result> {
