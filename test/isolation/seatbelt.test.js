@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
-import { keychainLogin } from '../../src/integrations/agents/claude/needs.ts';
 import { listPorts } from '../../src/isolation/sandbox/macos/network.ts';
 import { checkThatItHolds } from '../../src/isolation/sandbox/macos/open.ts';
 import { seatbeltBackend } from '../../src/isolation/sandbox/macos/seatbelt.ts';
@@ -127,22 +126,6 @@ describe('the sandbox for macOS', () => {
       assert.deepEqual([ports(), sockets()], [['6379'], [worktree, `${home}/db.sock`]]);
       assert.match(text(), /com\.apple\.SecurityServer/);
     });
-  });
-
-  it('opens the login keychain to Claude Code only if it has no other login', async () => {
-    const HOME = scratchFolder('home');
-    const folder = path.join(HOME, 'Library/Keychains');
-    writeFiles(folder, { 'login.keychain-db': '', 'work.keychain-db': '' });
-    const mountsWith = async (env, settings) => (await keychainLogin({ HOME, ...env }, settings)).mounts;
-    assert.deepEqual(await mountsWith({}), [
-      { kind: 'write', path: folder },
-      { kind: 'hidden', path: path.join(folder, 'work.keychain-db') },
-    ]);
-    for (const name of ['ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN', 'CLAUDE_CODE_USE_BEDROCK'])
-      assert.equal(await mountsWith({ [name]: '1' }), undefined, name);
-    assert.equal(await mountsWith({}, [{ apiKeyHelper: 'print-key' }]), undefined);
-    writeFiles(HOME, { '.claude/.credentials.json': '{}' });
-    assert.equal(await mountsWith({}), undefined);
   });
 
   it('imitates mounts, changes no real file for that, and leaves nothing behind', async () => {

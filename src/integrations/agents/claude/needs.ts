@@ -3,13 +3,13 @@ import path from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../../model/ports/processes.ts';
 import type { Mount } from '../../../model/sandbox.ts';
-import { listFolder } from '../../../support/files.ts';
 import { bedrock, foundry, vertex } from '../sandbox/clouds.ts';
 import {
   checkoutFolders,
   filesIn,
   homeOf,
   isFile,
+  keychainAdvice,
   namedIn,
   ownVariables,
   readOnly,
@@ -57,9 +57,11 @@ export const claudeNeeds: FindNeeds = async ({ env, checkout }, { cwd, worktree 
     { advice: stringsAt(/^apiKeyHelper$/, [own, managed, ofProject]).length > 0 ? [helperAdvice] : [] },
     cloudOf(variablesOf(own, ...ofProject, managed)),
     await subscription(env, folder),
-    process.platform === 'darwin' ? await keychainLogin(variablesOf(own, managed), [own, managed]) : {},
+    { advice: process.platform === 'darwin' ? [keychainAdvice(tokenAdvice)] : [] },
   ];
 };
+
+const tokenAdvice = 'run `claude setup-token`, and set CLAUDE_CODE_OAUTH_TOKEN to its result';
 
 const helperAdvice =
   'Its `apiKeyHelper` runs in the sandbox. Add the files, hosts and variables that it needs to "sandbox.agent" in tflo.json.';
@@ -100,23 +102,4 @@ async function subscription(env: Environment, folder: string): Promise<Needs> {
   const shared = path.join(folder, 'login');
   const needs = await sharedLogin(file, shared, env);
   return needs.mounts ? { ...needs, variables: { CLAUDE_SECURESTORAGE_CONFIG_DIR: shared } } : needs;
-}
-
-const otherLogin =
-  /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|MANTLE|VERTEX|FOUNDRY)))$/;
-
-/**
- * On macOS the login is in the Keychain, which can only be opened whole. So it stays closed if there is another login.
- * With a folder of the user's choice, the entry is named after that folder's path, which differs in the sandbox.
- */
-export async function keychainLogin(env: Environment, settings: unknown): Promise<Needs> {
-  const advice = ['You can also run `claude setup-token`, and set CLAUDE_CODE_OAUTH_TOKEN to its result.'];
-  const hasOther = [...stringsAt(otherLogin, env), ...stringsAt(/^apiKeyHelper$/, settings)].some(Boolean);
-  if (hasOther || isFile(path.join(userFolderOf(env), '.credentials.json'))) return {};
-  if (env.CLAUDE_CONFIG_DIR || env.CLAUDE_SECURESTORAGE_CONFIG_DIR) return { advice };
-  // A refreshed token is saved by replacing the keychain's file, so its folder must be writable.
-  const folder = path.join(homeOf(env), 'Library/Keychains');
-  const others = (await listFolder(folder)).filter((name) => !/^(login\.keychain|\.)/.test(name));
-  const hidden = others.map((name): Mount => ({ kind: 'hidden', path: path.join(folder, name) }));
-  return { advice, mounts: [{ kind: 'write', path: folder }, ...hidden] };
 }
