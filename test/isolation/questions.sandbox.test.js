@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { closeProjects, makeShortProject } from '../helpers/project.js';
 import { closeServers, startServer } from '../helpers/sandbox.js';
+import { runInTerminal } from '../helpers/terminal.js';
 
 const queryDatabase = `const { port, password } = new URL(process.env.DATABASE_URL);
 fetch('http://127.0.0.1:' + port + '/' + password).then((reply) => reply.text());
@@ -78,5 +79,18 @@ describe('questions about the sandbox', () => {
       (await project.expect(3, 'trust', options)).stdout,
       /decide:\n {2}"\." in "sandbox.write".*\nRun/,
     );
+  });
+
+  it('claims nothing until an opening is accepted, which a terminal asks for on the spot', async () => {
+    const project = await makeShortProject({ sandbox: { env: ['SHOP_TOKEN'] } });
+    const env = { ...project.env, SHOP_TOKEN: 'made-up-1a2b3c4d5e' };
+    await project.expect(2, 'triage --yes', { env });
+    assert.equal(project.has('tickets/1'), false);
+    const { code, printed } = await runInTerminal({ ...project, env }, 'triage --yes', [
+      ['Accept that', 'y'],
+    ]);
+    assert.equal(code, 0, printed);
+    assert.match(printed, /"SHOP_TOKEN" in "sandbox.env"/);
+    await project.expect(0, 'trust', { env });
   });
 });
