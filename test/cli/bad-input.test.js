@@ -102,7 +102,8 @@ describe('bad input is found before the claim', () => {
       prepare?.(project);
       const { stderr, json } = await project.expect(code, 'start --json', { env });
       assert.match(stderr, says);
-      assert.equal(stderr, `tflo: ${json.error.cause}\n${json.error.fix}\n`);
+      const withoutNotice = stderr.replace(/^The sandbox is off.*\n/, '');
+      assert.equal(withoutNotice, `tflo: ${json.error.cause}\n${json.error.fix}\n`);
       assert.doesNotMatch(stderr, /not-the-right-token|\n\s+at /);
       assert.deepEqual([project.trello.writes(), project.has('tickets'), project.calls()], [[], false, []]);
     });

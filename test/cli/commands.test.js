@@ -154,7 +154,7 @@ describe('doctor', () => {
     const { checks } = (await project.expect(0, 'doctor --json')).json;
     assert.deepEqual(
       checks.map(({ name }) => name),
-      ['settings', 'files', 'tracker', 'agent', 'git', 'forge', 'check test', 'commit'],
+      ['settings', 'files', 'tracker', 'sandbox', 'agent', 'git', 'forge', 'check test', 'commit'],
     );
     assert.deepEqual(
       [

@@ -26,7 +26,8 @@ describe('Channels', () => {
     const hook = kind && (await startWebhook({ kind }));
     if (hook) started.push(hook);
     const layout = layoutOf(path.join(scratchFolder(), 'memory'));
-    const project = { layout, createAdapters, host: { env: hook ? { [variable]: hook.url } : {} } };
+    const host = { env: hook ? { [variable]: hook.url } : {} };
+    const project = { layout, createAdapters, host, settings: { sandbox: false } };
     const post = async (text, more) =>
       assert.equal(
         await postMessage(project, { key: text, channel: 'engineering', text, ...more }),
