@@ -1,7 +1,7 @@
 // Describes what the sandbox denied a failed run, and which openings would allow it.
 import type { FailedCommand, StoredDenials } from './escalation.ts';
 import { failed, failure, type Failure } from './failure.ts';
-import type { Denial as SandboxDenial, Openings } from './sandbox.ts';
+import { slotSuffix, type Denial as SandboxDenial, type Openings } from './sandbox.ts';
 
 /** One entry of the `sandbox` setting, or of `sandbox.agent`. */
 export interface Opening {
@@ -10,7 +10,7 @@ export interface Opening {
   isForAgents: boolean;
 }
 
-export type Denial = StoredDenials['denials'][number] & Pick<SandboxDenial, 'isGuess'>;
+export type Denial = StoredDenials['denials'][number] & Pick<SandboxDenial, 'isGuess' | 'slot'>;
 
 /** A run that failed, with what it was denied. */
 export interface DeniedRun extends StoredDenials {
@@ -68,10 +68,14 @@ export const targetName = ({ setting, target }: Pick<Denial, 'setting' | 'target
 
 export const listTargets = (denials: readonly Denial[]) => joined(denials.map(targetName));
 
+/** The entry as it stands in tflo.json. */
+export const settingValue = ({ setting, target }: Opening) =>
+  setting === 'ports' && !target.endsWith(slotSuffix) ? Number(target) : target;
+
 /** Such as `5432 in "sandbox.ports"`. */
 export function describeOpenings(openings: readonly Opening[]): string {
   const listOf = ({ setting, isForAgents }: Opening) => `"sandbox.${isForAgents ? 'agent.' : ''}${setting}"`;
-  const valueOf = ({ setting, target }: Opening) => (setting === 'ports' ? target : JSON.stringify(target));
+  const valueOf = (opening: Opening) => JSON.stringify(settingValue(opening));
   const valuesIn = (list: string) => openings.filter((each) => listOf(each) === list).map(valueOf);
   return joined([...new Set(openings.map(listOf))].map((list) => `${joined(valuesIn(list))} in ${list}`));
 }

@@ -12,13 +12,26 @@ const host = text
     'is this machine, so put its port in "sandbox.ports" instead',
   );
 
+/** A port entry that ends like this opens, for each worktree, that port plus its `TFLO_SLOT`. */
+export const slotSuffix = '+slot';
+
+const portMistake =
+  'must be a port, such as 5432, or a port to which TFLO_SLOT is added, such as "5432+slot"';
+const port = z.union(
+  [z.int().min(1).max(65_535), z.string().regex(/^[1-9]\d{3,4}\+slot$/, portMistake)],
+  portMistake,
+);
+
 const variable = text.regex(/^[^=\s]+$/, 'must be the name of a variable, without its value');
 
 const openings = {
   read: z.array(text).default([]).describe('More files and folders that may be read, such as "~/datasets".'),
   write: z.array(text).default([]).describe('More files and folders that may be read and written.'),
   hosts: z.array(host).default([]).describe('More hosts that may be reached, such as "*.example.com".'),
-  ports: z.array(z.int().min(1).max(65_535)).default([]).describe("Ports of this machine's localhost."),
+  ports: z
+    .array(port)
+    .default([])
+    .describe('Ports of this machine’s localhost. "5432+slot" adds the worktree’s TFLO_SLOT.'),
   sockets: z.array(text).default([]).describe('Unix sockets that may be connected to.'),
   env: z
     .array(variable)
@@ -82,4 +95,6 @@ export interface Denial {
   isCredential: boolean;
   /** A connection to some port was refused, and this port is one on which the machine listens. */
   isGuess?: boolean;
+  /** For a port, the `TFLO_SLOT` of the process, from which it may have chosen that port. */
+  slot?: number;
 }

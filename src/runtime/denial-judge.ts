@@ -11,6 +11,7 @@ import { failed } from '../model/failure.ts';
 import type { DenialJudge } from '../model/ports/denials.ts';
 import type { Repository } from '../model/ports/repository.ts';
 import { settingsFile, type Project } from '../model/project.ts';
+import { slotSuffix } from '../model/sandbox.ts';
 import { agentOf } from '../model/settings.ts';
 import { listFolder, megabyte, readBytes, readIfExists, writeAtomically } from '../support/files.ts';
 import { parseJson } from '../support/json.ts';
@@ -75,10 +76,8 @@ export async function explainDenials(
   const isHarmless = (denial: Denial) =>
     harmless.includes(denialKey(denial)) &&
     !((isOnBase === true || needsPerson) && ran?.output.includes(denial.target));
-  const denials = await confirmGuesses(
-    sources,
-    run.denials.filter((denial) => isOpen(denial) && !isHarmless(denial)),
-  );
+  const suspects = run.denials.filter((denial) => isOpen(denial) && !isHarmless(denial));
+  const denials = (await identifyPorts(sources, suspects)).filter(isOpen);
   if (denials.length === 0 && !isOnBase && !(kind === 'agent' && needsPerson)) return undefined;
   const all = uniqueDenials([...denials, ...(await findNeeds(sources, { ...run, denials }))]).filter(isOpen);
   return all.some(({ isInferred }) => !isInferred)
@@ -86,10 +85,28 @@ export async function explainDenials(
     : undefined;
 }
 
-/** A guessed port counts only if the project's files, its `.env` files, its settings or a variable name that number. */
-async function confirmGuesses({ project, repository }: Sources, denials: Denial[]): Promise<Denial[]> {
-  const guesses = denials.flatMap(({ isGuess, target }) => (isGuess && Number(target) > 1023 ? target : []));
-  if (guesses.length === 0) return denials.filter(({ isGuess }) => !isGuess);
+/**
+ * A guessed port counts only if the project names that number. If the project uses `TFLO_SLOT`, and names only the
+ * port less the slot, then every worktree has a port of its own, and the denial becomes one such as "5432+slot".
+ */
+async function identifyPorts(sources: Sources, denials: Denial[]): Promise<Denial[]> {
+  const firstPortOf = ({ target, slot = 0 }: Denial) => String(Number(target) - slot);
+  const numbers = denials
+    .filter(({ setting, isGuess, slot }) => setting === 'ports' && (isGuess === true || slot))
+    .flatMap((denial) => [denial.target, firstPortOf(denial)])
+    .filter((port) => Number(port) > 1023);
+  const named = numbers.length > 0 ? await findInProject(sources, [...numbers, 'TFLO_SLOT']) : [];
+  return denials.flatMap((each) => {
+    const { isGuess, slot, ...denial } = each;
+    if (named.includes(denial.target)) return denial;
+    if (slot && !denial.isCredential && named.includes('TFLO_SLOT') && named.includes(firstPortOf(each)))
+      return { ...denial, target: firstPortOf(each) + slotSuffix };
+    return isGuess ? [] : denial;
+  });
+}
+
+/** Returns the words that stand in the project's files, its `.env` files, its settings or a variable with an address. */
+async function findInProject({ project, repository }: Sources, wanted: string[]): Promise<string[]> {
   const { folder, settings, host } = project;
   const envFiles = (await listFolder(folder)).filter((name) => name.startsWith('.env'));
   const texts = await Promise.all(
@@ -101,10 +118,8 @@ async function confirmGuesses({ project, repository }: Sources, denials: Denial[
   const words = new Set(
     [JSON.stringify([settings.checks, settings.services]), ...addresses, ...texts].join(' ').match(/\w+/g),
   );
-  const inFiles = await repository.findWords('HEAD', guesses, notCode);
-  const isNamed = (port: string) =>
-    guesses.includes(port) && (words.has(port) || (!failed(inFiles) && inFiles.includes(port)));
-  return denials.flatMap(({ isGuess, ...denial }) => (!isGuess || isNamed(denial.target) ? denial : []));
+  const inFiles = await repository.findWords('HEAD', wanted, notCode);
+  return wanted.filter((word) => words.has(word) || (!failed(inFiles) && inFiles.includes(word)));
 }
 
 async function findNeeds(

@@ -1,7 +1,7 @@
 // Adds entries to the `sandbox` setting in the text of tflo.json. jsonc-parser's own `modify` would reformat the
 // neighbouring lines and move their comments, so this only inserts text.
 import { findNodeAtLocation, parseTree, stripComments, type Node } from 'jsonc-parser';
-import type { Opening } from '../model/denials.ts';
+import { settingValue, type Opening } from '../model/denials.ts';
 
 /** `text` must be valid settings. An entry that is there already is left alone, and so is `"sandbox": false`. */
 export function withOpenings(text: string, openings: readonly Opening[]): string {
@@ -16,8 +16,8 @@ function withOpening(text: string, opening: Opening): string {
   if (sandbox?.value === true)
     return withOpening(`${text.slice(0, sandbox.offset)}{}${text.slice(endOf(sandbox))}`, opening);
 
-  const { setting, target, isForAgents } = opening;
-  const value = setting === 'ports' ? Number(target) : target;
+  const { setting, isForAgents } = opening;
+  const value = settingValue(opening);
   const keys = ['sandbox', ...(isForAgents ? ['agent'] : []), setting];
   let container = root;
   for (const [index, key] of keys.entries()) {

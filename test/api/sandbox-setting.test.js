@@ -7,7 +7,7 @@ describe('the sandbox setting', () => {
     ['"off"', /"sandbox" must be false, or an object/],
     ['{ "port": [5432] }', /"sandbox.port" is not a setting. Did you mean "ports"\?/],
     ['{ "ports": ["5432"], "hots": [] }', /"sandbox.hots" is not a setting. Did you mean "hosts"\?/],
-    ['{ "ports": ["5432"] }', /"sandbox.ports.0" is of the wrong kind. Make it a number/],
+    ['{ "ports": ["5432"] }', /"sandbox.ports.0" must be a port, such as 5432, or .* "5432\+slot"/],
     ['{ "ports": [70000] }', /"sandbox.ports.0" must be at most 65535/],
     ['{ "read": "~/data" }', /"sandbox.read" is of the wrong kind. Make it a list/],
     ['{ "hosts": ["https://example.com"] }', /"sandbox.hosts.0" must be a host without https/],
@@ -34,6 +34,7 @@ describe('the sandbox setting', () => {
       '{ "sandbox": { "ports": [\n    6379, // Redis\n    5432,\n  ] } }',
     ],
     ['{ "sandbox": true /* on */ }', [port], '{ "sandbox": { "ports": [5432] } /* on */ }'],
+    ['{}', [{ ...port, target: '5432+slot' }], '{ "sandbox": { "ports": ["5432+slot"] } }'],
     ['{ "sandbox": false }', [port], '{ "sandbox": false }'],
   ])
     it(`adds openings to ${JSON.stringify(before)}, once, and changes nothing else`, () => {

@@ -44,6 +44,15 @@ describe('the network in the sandbox', () => {
       );
   });
 
+  it('opens a port such as "5432+slot" only to the worktree that it belongs to', async () => {
+    const { port } = await startServer();
+    const { node } = makeSandbox({ setting: { ports: [`${port - 2}+slot`] } });
+    const exitCodeWith = async (env) => (await node(get(`http://127.0.0.1:${port}`), { env })).exitCode;
+    assert.equal(await exitCodeWith({ TFLO_SLOT: '2' }), 0);
+    assert.equal(await exitCodeWith({ TFLO_SLOT: '1' }), 1);
+    assert.equal(await exitCodeWith({}), 1);
+  });
+
   it('reaches an allowed host from a program that knows nothing of proxies, and no other host', async () => {
     const certificate = makeCertificate('api.shop.test');
     const { port } = await startServer('127.0.0.1', certificate);

@@ -5,6 +5,7 @@ import { reviewSandbox } from '../../src/api/use-cases/before-work.ts';
 import { proofText } from '../../src/api/views/proof-text.ts';
 import { proofTable } from '../../src/gate/proof-table.ts';
 import { findDenials } from '../../src/isolation/sandbox/denials.ts';
+import { resolvePorts } from '../../src/isolation/sandbox/openings.ts';
 import { acceptedSandboxSetting, placesOf, unacceptedOpenings } from '../../src/runtime/openings.ts';
 import { parseSettings } from '../../src/settings/parse.ts';
 import { closeProjects, makeShortProject } from '../helpers/project.js';
@@ -61,6 +62,10 @@ describe('openings that expose credentials', () => {
       );
     });
 
+  it('does not let a slot lead to a port that needs accepting', () => {
+    assert.deepEqual(resolvePorts(['9227+slot', '5432+slot', 9229], { TFLO_SLOT: '2' }), [5434, 9229]);
+  });
+
   it('asks on the spot until one is accepted, and again when its link leads elsewhere', async () => {
     const answers = [false, true];
     const project = projectWith({ read: ['~/innocent'] }, { confirm: async () => answers.shift() });
@@ -97,7 +102,7 @@ describe('the denials of a process', () => {
     const hosts = ['telemetry.nextjs.org', 'update.googleapis.com', '*.com', 'api.shop.test', 'sentry.io'];
     const denials = await findDenials({
       output: 'ENOTFOUND sentry.io\nok 1 reads OTHER_TOKEN\nSHOP_TOKEN is not set',
-      policy: { withheld: ['SHOP_TOKEN', 'OTHER_TOKEN'] },
+      policy: { env: {}, withheld: ['SHOP_TOKEN', 'OTHER_TOKEN'] },
       places: placesOf(project),
       userEnv: project.host.env,
       refused: hosts.map((host) => ({ host })),

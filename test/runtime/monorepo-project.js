@@ -136,12 +136,12 @@ function signCommits({ dir, env }) {
   git(dir, 'config', 'commit.gpgSign', 'true');
 }
 
-/** `init` detects the checks and the title format. The sandbox is on, and opens the database's ports. The caller removes `data`. */
+/** `init` detects the checks and the title format, and offers the database's port. The caller removes `data`. */
 export async function makeMonorepo({ up = 'node scripts/database.js up', script }) {
   const basePort = await freeBasePort();
   const project = await makeProject({
     online: true,
-    sandbox: { ports: slots.map((slot) => basePort + slot) },
+    sandbox: true,
     cards: [
       { id: '1', title: 'Equal orders count once', list: 'To-Do', labels: ['bug'], criteria: [criterion] },
     ],
@@ -169,5 +169,5 @@ export async function makeMonorepo({ up = 'node scripts/database.js up', script 
   run('git', 'commit', '-qam', 'chore: set tflo up');
   run('git', 'push', '-q');
   const linesOf = (name) => readFileSync(path.join(data, name), 'utf8').split('\n').filter(Boolean);
-  return { ...project, data, serverPids: () => linesOf('pids').map(Number) };
+  return { ...project, data, basePort, serverPids: () => linesOf('pids').map(Number) };
 }

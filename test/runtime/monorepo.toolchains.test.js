@@ -30,6 +30,7 @@ describe('a pnpm monorepo with PostgreSQL, husky, commitlint and signed commits,
 
   it('takes a bug to a pull request', async () => {
     project = await makeMonorepo({ script });
+    assert.deepEqual(JSON.parse(project.read('tflo.json')).sandbox.ports, [`${project.basePort}+slot`]);
     await project.expect(0, 'start');
     assert.equal(project.github.pulls.length, 1);
     const [{ sha, title, body }] = project.github.pulls;

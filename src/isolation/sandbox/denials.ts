@@ -32,8 +32,10 @@ export async function findDenials(run: EndedRun): Promise<Denial[]> {
   const lines = [...new Set(run.output.split(/\n|\\n/))];
   const linesLike = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).slice(-maxLinesRead);
   const missingNames = new Set(linesLike(missingVariable).join(' ').match(/\w+/g));
+  // A refused host explains an error such as "fetch failed" by itself.
   const wasRefused =
-    connectionError.test(run.output) || run.refused.some(({ host, port }) => host === 'localhost' && !port);
+    (run.refused.length > 0 ? /refused|EPERM/i : connectionError).test(run.output) ||
+    run.refused.some(({ host, port }) => host === 'localhost' && !port);
   const denied: Access[] = [
     ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run.output)),
     ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
@@ -42,8 +44,10 @@ export async function findDenials(run: EndedRun): Promise<Denial[]> {
       .filter((name) => missingNames.has(name))
       .map((target): Access => ({ setting: 'env', target })),
   ];
+  const slot = Number(run.policy.env.TFLO_SLOT);
   return uniqueDenials(denied).map((each) => ({
     ...each,
+    ...(each.setting === 'ports' && slot > 0 && { slot }),
     isCredential: findExposure(each, run.places, run.userEnv) !== undefined,
   }));
 }
@@ -101,7 +105,7 @@ function portDenials({ output, policy }: EndedRun, listeningPorts: readonly numb
 function fileDenials(line: string, { worktree, policy, places }: EndedRun): Access[] {
   return (line.match(pathInText) ?? []).flatMap((written): Access[] => {
     const { realPath } = traceLinks(written.replace(/^unix:\/\/|[.?]+$/g, ''));
-    if (/^\/(proc|dev|sys)(\/|$)/.test(realPath)) return [];
+    if (/^\/(proc|sys|dev(?!\/shm\/))(\/|$)/.test(realPath)) return [];
     // No setting should open the worktree of a read-only step, another worktree or tflo's own files.
     if ([worktree, places.tfloHome].some((folder) => covers(folder, realPath))) return [];
     const mount = mountAt(policy.mounts, realPath);

@@ -30,6 +30,15 @@ export function checkOpenedPaths(openings: readonly Openings[], places: Places):
 /** SSH, Docker, etcd, VNC, X11, Kubernetes, Vault, Jupyter, and the debuggers of Chrome and Node. */
 const powerfulPorts = [22, 2375, 2376, 2379, 5900, 6000, 6443, 8200, 8888, 9222, 9229, 10_250];
 
+/** The ports that the entries open for a process. Nobody has accepted a powerful port that a slot happens to lead to. */
+export function resolvePorts(entries: Openings['ports'], { TFLO_SLOT: slot }: Environment): number[] {
+  return entries.flatMap((entry) => {
+    if (typeof entry === 'number') return entry;
+    const port = parseInt(entry) + Number(slot);
+    return port <= 65_535 && !powerfulPorts.includes(port) ? port : [];
+  });
+}
+
 /** A shell, git or the desktop runs what these hold. */
 const startUpFiles = [
   ...['.profile', '.bashrc', '.bash_profile', '.bash_login', '.bash_logout', '.bash_aliases', '.bashrc.d'],

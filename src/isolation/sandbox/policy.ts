@@ -5,6 +5,7 @@ import type { Access, Mount, Openings } from '../../model/sandbox.ts';
 import { withVariables } from '../../support/variables.ts';
 import { arrangeMounts, covers, isLink, traceLinks } from './mounts.ts';
 import type { NetworkRules } from './network/rules.ts';
+import { resolvePorts } from './openings.ts';
 import { expandPath, type Places } from './places.ts';
 import { programFiles } from './programs.ts';
 import { findToolchains, installationOf, programsNamedIn, systemFolders } from './toolchains.ts';
@@ -40,7 +41,9 @@ export function buildPolicy(input: PolicyInput): Policy {
   const { spec, launch, userEnv, places, needs, openings } = input;
   const allowedVariables = [...needs, ...openings].flatMap(({ env = [] }) => env);
   const openedHosts = openings.flatMap(({ hosts }) => hosts);
-  const openedPorts = openings.flatMap(({ ports }) => ports.map((port) => `localhost:${port}`));
+  const openedPorts = openings
+    .flatMap(({ ports }) => resolvePorts(ports, launch.env))
+    .map((port) => `localhost:${port}`);
   const hosts = [...needs.flatMap(({ hosts = [] }) => hosts), ...openedHosts, ...openedPorts];
   const remoteHosts = needs.flatMap((each) => each.remoteHosts ?? []).filter((each) => !hosts.includes(each));
   const { env, withheld } = filterVariables(launch.env, userEnv, allowedVariables);
