@@ -4,7 +4,7 @@ import { redact } from '../support/secrets.ts';
 import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { clip, oneLine, plain } from '../support/text.ts';
 
-/** A zero-width space breaks both forms. Unlike a backslash, it is invisible where the editor parses neither. */
+/** A zero-width space breaks both forms. A backslash would be visible in places that have no links or icons. */
 function breakLinksAndIcons(text: string): string {
   return text.replace(/(?<=[\]$])\(/g, '\u200B(');
 }

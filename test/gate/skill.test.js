@@ -131,7 +131,7 @@ describe("a skill's scripts", () => {
       const result = await real.runUntrusted(spec);
       return { ...result, denials: [{ setting: 'hosts', target: result.output.trim() }] };
     }
-    const denials = { recordPass() {}, explain: deniedFailure };
+    const denials = { recordAsHarmless() {}, explain: deniedFailure };
     const { cause } = await run(dir, { processes: { ...real, runUntrusted }, denials });
     assert.match(cause, /^The skill's tests tried to reach a.test and c.test\./);
   });

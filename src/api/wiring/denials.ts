@@ -6,7 +6,7 @@ import { isSandboxOn, type Project } from '../../model/project.ts';
 
 const loadJudge = () => import('../../runtime/denial-judge.ts');
 
-function passRecorder(project: Project): DenialJudge['recordPass'] {
+function harmlessRecorder(project: Project): DenialJudge['recordAsHarmless'] {
   return async (run, denials = []) => {
     if (denials.length > 0) await (await loadJudge()).harmlessFor(project, run).add(denials);
   };
@@ -16,7 +16,7 @@ export function denialJudgeFor(project: Project, repository: Repository, process
   return {
     currentSetting: async () =>
       isSandboxOn(project) && (await import('../../runtime/openings.ts')).currentSandboxSetting(project),
-    recordPass: passRecorder(project),
+    recordAsHarmless: harmlessRecorder(project),
     explain: async (run, declined) =>
       processes.isSandboxed
         ? (await loadJudge()).explainDenials({ project, repository }, run, declined)
@@ -31,7 +31,7 @@ export function recordingPasses(project: Project, processes: Processes): Process
     async runUntrusted(spec) {
       const result = await processes.runUntrusted(spec);
       if (result.exitCode === 0 && (spec.kind === 'setup' || spec.kind === 'git-hook'))
-        await passRecorder(project)({ kind: spec.kind }, result.denials);
+        await harmlessRecorder(project)({ kind: spec.kind }, result.denials);
       return result;
     },
   };

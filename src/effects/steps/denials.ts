@@ -23,7 +23,7 @@ export async function unlessDenied(
 ): Promise<EffectResult> {
   const judge = context.services.denials;
   const run = { kind: 'agent', name: step.role, denials } as const;
-  if (result.type === 'step-done') await judge.recordPass(run, denials);
+  if (result.type === 'step-done') await judge.recordAsHarmless(run, denials);
   const problem = describeProblem(context, step, result);
   // An agent that has used tokens has reached its model, so it gets its usual second try or wait.
   if (!problem || (!problem.needsPerson && result.spent?.usage.tokens)) return result;

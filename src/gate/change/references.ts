@@ -13,7 +13,7 @@ import { folderOf, joinPath, nameOf, relativeTo } from './paths.ts';
 const maxFilesRead = 2000;
 
 const stemOf = (path: string) => nameOf(path).replace(/\..*/, '');
-const anyOf = (names: readonly string[]) =>
+const namesPattern = (names: readonly string[]) =>
   [...new Set(names)]
     .filter(Boolean)
     .map((name) => name.replace(/[^\w/@-]/g, '\\$&'))
@@ -26,8 +26,8 @@ const typeImport =
   /^(?:import|export) (?:type\b[^'"]*|\{(?:\s*(?:type \w+|[A-Z]\w*)(?: as \w+)?\s*(?:,|(?=\})))*\s*\} from )['"].*/gm;
 
 /**
- * Finds the files outside the area that import it by its name, and not by a relative path. In Python an import
- * may be inside a function, so `line` then matches the indentation of each such import.
+ * Finds the files outside the area that import it by its name, and not by a relative path. For Python it also
+ * returns `line`, a pattern that finds each such import, so that the caller can insert a failing line before it.
  */
 export async function importersOf(
   change: Change,
@@ -41,7 +41,7 @@ export async function importersOf(
   const [names, texts] = await Promise.all([packageNames(change, area), readFromCommit(change, paths)]);
   if (failed(names)) return names;
   if (failed(texts)) return texts;
-  const name = anyOf(area.family === 'python' ? pythonImports(area, names) : names);
+  const name = namesPattern(area.family === 'python' ? pythonImports(area, names) : names);
   const imports = new RegExp(
     area.family === 'python'
       ? String.raw`^[ \t]*(?=(?:from|import) (?:${name})\b)`
@@ -66,12 +66,12 @@ function pythonImports({ folder, files, isSearchPath }: Area, names: readonly st
 /** Whether a test or the check's command names one of the areas or its files, or can use it without naming it. */
 export async function isMentioned(
   change: Change,
-  { run }: Check,
+  { run: command }: Check,
   source: SourceAreas,
   areas: readonly Area[],
 ): Promise<Result<boolean>> {
   if (areas.length === 0) return false;
-  if (run.includes(change.repository.root)) return true;
+  if (command.includes(change.repository.root)) return true;
   const names = areas.flatMap(({ files }) => files.slice(0, maxFilesRead).map(stemOf));
   for (const area of areas) {
     const isTested = await hasImplicitTests(change, area);
@@ -85,11 +85,11 @@ export async function isMentioned(
     .testFiles.filter((path) => !/build|bundle|compile|config/i.test(stemOf(path)) && !isBuildScript(path));
   const texts = await readFromCommit(change, tests.slice(0, maxFilesRead));
   if (failed(texts)) return texts;
-  const name = String.raw`(?:${anyOf(names)})(?![\w(-])`;
+  const name = String.raw`(?:${namesPattern(names)})(?![\w(-])`;
   const inTest = new RegExp(String.raw`(?:["'\x60/:.(]|\b(?:import|from|use|using) )${name}`);
-  // A file that the command names by a relative path is the worktree's.
+  // Relative paths in the command are ignored, since they cannot lead to another copy of the code.
   const inCommand = new RegExp(String.raw`(?:^|["'(]|[;&|] |-m |import |from )${name}|\s/\S*/${name}`);
-  return inCommand.test(run) || texts.some((text) => inTest.test(text ?? ''));
+  return inCommand.test(command) || texts.some((text) => inTest.test(text ?? ''));
 }
 
 /** Matches the name in a top-level declaration, which need not be its file's name. */
@@ -102,12 +102,13 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   const product = files.filter((path) => !sampleFolder.test(relativeTo(folder, path))).slice(0, maxFilesRead);
   const paths = await change.repository.listFiles(change.commit);
   if (failed(paths)) return paths;
+  const isPerl = family === 'pm';
   const isTest = (path: string) =>
-    family === 'pm'
+    isPerl
       ? path.endsWith('.t')
       : familyOf(path) === family && /(^|[/_])tests?[/_.]|Tests?\.\w+$/.test(relativeTo(folder, path));
   const tests = pathsWhere(paths, (path) => path.startsWith(folder) && !isVendored(path) && isTest(path));
-  // These tests reach the code by the name of its package or crate, or lie inside it.
+  // Go and Rust tests can use a package without naming its files, so any test counts.
   if (tests.length > 0 && product.length > 0 && (family === 'go' || family === 'rust')) return true;
   const own = product.filter((path) => family === 'rust' || !isTest(path));
   const sources = await readFromCommit(change, own);
@@ -119,7 +120,7 @@ async function hasImplicitTests(change: Change, { family, folder, files }: Area)
   // In OCaml, for example, the file sums.ml is the module Sums.
   const modules = stems.map((stem) => stem.replace(/^./, (letter) => letter.toUpperCase()));
   const declared = sources.flatMap((text) => Array.from(text?.matchAll(declaration) ?? [], ([name]) => name));
-  const names = anyOf([...stems, ...modules, ...declared].filter((name) => !/^main$/i.test(name)));
+  const names = namesPattern([...stems, ...modules, ...declared].filter((name) => !/^main$/i.test(name)));
   const use = new RegExp(String.raw`^(?![ \t]*(?:/?\*|//)).*\b(?:${names})\b`, 'm');
   return texts.some((text) => use.test(text ?? ''));
 }

@@ -30,8 +30,8 @@ const testAwarePatterns = Object.entries({
 
 const readsFile =
   /\b(readFile(Sync)?|read_text|ReadFile|read_to_string|include_str!|file_get_contents|File\.read|open)\(/;
-const namesSource = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|cs)['"`]|\brequire\.resolve\(|\.__file__/;
-const namesData = /fixture|testdata|snapshot|golden|expected|te?mp|\bout(put|dir)?\b|['"][wa]b?['"]/i;
+const sourcePathPattern = /\.([cm]?[jt]sx?|py|go|rs|rb|php|java|cs)['"`]|\brequire\.resolve\(|\.__file__/;
+const dataPathPattern = /fixture|testdata|snapshot|golden|expected|te?mp|\bout(put|dir)?\b|['"][wa]b?['"]/i;
 const readsOwnSource = /\binspect\.getsource|\bFunction\.prototype\.toString\b|\?raw['"]/;
 
 export async function findReviewHints(change: Change): Promise<Result<ReviewHint[]>> {
@@ -96,7 +96,7 @@ function hintSourceReadAsText({ file, now, added }: FileDiff): ReviewHint[] {
     const near = lines
       .slice(Math.max(0, line - 3), line + 2)
       .filter((one) => !/^\s*import\b|\brequire\(|\bfrom ['"]/.test(one) || one === text);
-    return near.some((one) => namesSource.test(one) && !namesData.test(one));
+    return near.some((one) => sourcePathPattern.test(one) && !dataPathPattern.test(one));
   });
   const message = `${path} seems to read source as text, rather than run it.`;
   return found ? [{ message, file: path, line: found.line }] : [];

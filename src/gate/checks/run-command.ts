@@ -84,6 +84,7 @@ export async function runCommand(
   } else if (reported) run.tests = reported;
   const leftBehind = `left ${plural(leftRunning, 'process', 'processes')} running, which tflo stopped`;
   if (leftRunning > 0) run.faults.push({ kind: 'processes', what: leftBehind });
-  if (kind !== 'service' && didPass(run)) await environment.denials.recordPass({ kind, name }, run.denials);
+  if (kind !== 'service' && didPass(run))
+    await environment.denials.recordAsHarmless({ kind, name }, run.denials);
   return run;
 }

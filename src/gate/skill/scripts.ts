@@ -81,7 +81,7 @@ export async function runSkillScripts(options: ScriptOptions): Promise<Result<Sc
     const output = [relevantOutput(result.output), whyStopped[ended]].filter(Boolean).join('\n');
     runs.push({ file, command, exitCode, passed: exitCode === 0, durationMs, output });
     const { denials = [] } = result;
-    if (exitCode === 0) await options.denials.recordPass({ kind: 'skill-test' }, denials);
+    if (exitCode === 0) await options.denials.recordAsHarmless({ kind: 'skill-test' }, denials);
     else if (denials.length > 0)
       deniedRun = {
         kind: 'skill-test',

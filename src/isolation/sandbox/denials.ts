@@ -11,7 +11,7 @@ import { findExposure } from './openings.ts';
 import { shortenPath, type Places } from './places.ts';
 import type { Policy } from './policy.ts';
 
-export interface EndedRun {
+export interface EndedProcess {
   output: string;
   worktree: string;
   policy: Policy;
@@ -22,27 +22,28 @@ export interface EndedRun {
   listeningPorts(): Promise<readonly number[]>;
 }
 
-type Access = Omit<Denial, 'isCredential'>;
+type UnclassifiedDenial = Omit<Denial, 'isCredential'>;
 
 /** This bounds the work that a process can cause with its output. */
 const maxLinesRead = 300;
 
-/** A passing run is read too, because what it was denied is known to do no harm. */
-export async function findDenials(run: EndedRun): Promise<Denial[]> {
+/** This is also called for a process that succeeded, so that its denials can be recorded as harmless. */
+export async function findDenials(run: EndedProcess): Promise<Denial[]> {
   const lines = [...new Set(run.output.split(/\n|\\n/))];
   const linesLike = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).slice(-maxLinesRead);
   const missingNames = new Set(linesLike(missingVariable).join(' ').match(/\w+/g));
-  // A refused host explains an error such as "fetch failed" by itself.
-  const wasRefused =
+  // A refused host explains an error such as "fetch failed" by itself. `localhost` without a port means that the
+  // kernel counted a refused connection, but cannot say to which port.
+  const mayHaveHitClosedPort =
     (run.refused.length > 0 ? /refused|EPERM/i : connectionError).test(run.output) ||
     run.refused.some(({ host, port }) => host === 'localhost' && !port);
-  const denied: Access[] = [
+  const denied: UnclassifiedDenial[] = [
     ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run.output)),
     ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
-    ...(wasRefused ? portDenials(run, await run.listeningPorts()) : []),
+    ...(mayHaveHitClosedPort ? portDenials(run, await run.listeningPorts()) : []),
     ...run.policy.withheld
       .filter((name) => missingNames.has(name))
-      .map((target): Access => ({ setting: 'env', target })),
+      .map((target): UnclassifiedDenial => ({ setting: 'env', target })),
   ];
   const slot = Number(run.policy.env.TFLO_SLOT);
   return uniqueDenials(denied).map((each) => ({
@@ -52,7 +53,7 @@ export async function findDenials(run: EndedRun): Promise<Denial[]> {
   }));
 }
 
-/** Tools and browsers call these in the background, and work just as well without. One counts only if the output names it. */
+/** Tools and browsers call these in the background, and work just as well without. Such a host is reported only if the output mentions it. */
 const backgroundHosts = [
   /(^|[.-])(telemetry|analytics|statsig|crash-?reports?)[.-]/,
   /(^|\.)(scarf\.sh|sentry\.io|segment\.(io|com)|posthog\.com|amplitude\.com|mixpanel\.com|datadoghq\.com)$/,
@@ -62,7 +63,7 @@ const backgroundHosts = [
   /\.(services\.mozilla\.com|cdn\.mozilla\.net)$|^(detectportal\.firefox\.com|aus\d\.mozilla\.org)$/,
 ];
 
-function networkDenials({ host = '', port }: Partial<Endpoint>, output: string): Access[] {
+function networkDenials({ host = '', port }: Partial<Endpoint>, output: string): UnclassifiedDenial[] {
   if (host === 'localhost') return port === undefined ? [] : [{ setting: 'ports', target: String(port) }];
   // A name under `.invalid` never exists, so a test that uses one expects the failure.
   if (/(^|\.)invalid$|\.arpa$/.test(host)) return [];
@@ -83,12 +84,15 @@ const pathInText = /(?<=['"`‘“])\/[^'"`’”\n\\]+|(?<![\w.~/-])(?:unix:\/\
 /** The default ports of PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Elasticsearch and memcached. */
 const servicePorts = [5432, 3306, 6379, 27_017, 5672, 9200, 11_211];
 
-function portDenials({ output, policy }: EndedRun, listeningPorts: readonly number[]): Access[] {
-  const words = new Set(output.match(/\d+/g));
+function portDenials(
+  { output, policy }: EndedProcess,
+  listeningPorts: readonly number[],
+): UnclassifiedDenial[] {
+  const numbers = new Set(output.match(/\d+/g));
   const closed = listeningPorts.filter((port) => !findEntry(policy.network.hosts, 'localhost', port));
   const named = closed.filter(
     (port) =>
-      words.has(String(port)) &&
+      numbers.has(String(port)) &&
       new RegExp(`(?:localhost|127\\.0\\.0\\.1|::1|port)\\W{1,4}${port}\\b`, 'i').test(output),
   );
   // Some clients do not say which port refused them.
@@ -102,8 +106,8 @@ function portDenials({ output, policy }: EndedRun, listeningPorts: readonly numb
   }));
 }
 
-function fileDenials(line: string, { worktree, policy, places }: EndedRun): Access[] {
-  return (line.match(pathInText) ?? []).flatMap((written): Access[] => {
+function fileDenials(line: string, { worktree, policy, places }: EndedProcess): UnclassifiedDenial[] {
+  return (line.match(pathInText) ?? []).flatMap((written): UnclassifiedDenial[] => {
     const { realPath } = traceLinks(written.replace(/^unix:\/\/|[.?]+$/g, ''));
     if (/^\/(proc|sys|dev(?!\/shm\/))(\/|$)/.test(realPath)) return [];
     // No setting should open the worktree of a read-only step, another worktree or tflo's own files.
@@ -119,7 +123,9 @@ function fileDenials(line: string, { worktree, policy, places }: EndedRun): Acce
     const file = found || !isWrite ? realPath : path.dirname(realPath);
     const isAllowed = isWrite ? mount?.kind === 'write' : showsRealFiles(mount);
     const isSharedFolder = [...places.temporary, ...places.homes].some((folder) => covers(file, folder));
-    if (isAllowed || isSharedFolder || !statOf(file) || (mount && 'source' in mount)) return [];
+    // tflo shows another folder in this place on purpose, such as the worktree's own package cache.
+    const isReplaced = mount !== undefined && 'source' in mount;
+    if (isAllowed || isSharedFolder || isReplaced || !statOf(file)) return [];
     return deny(isWrite ? 'write' : 'read', file);
   });
 }

@@ -34,14 +34,14 @@ export interface Lease {
   self: CloneIdentity;
   leaseMs: number;
   refs: Refs;
-  /** The remote's refs. Only those that this claim guards are kept up to date. */
+  /** The commit of each of the remote's refs. Only those that this claim guards are kept up to date. */
   heads: ReadonlyMap<string, string>;
   /** Aborts when the claim is lost. */
   lost: AbortSignal;
   whyLost(): Failure | undefined;
   /** Renews the claim, and applies the changes in the same push. */
   send(changes?: RefChanges): Promise<Result>;
-  /** Renews the claim if more than this fraction of the lease has passed, as it has after a sleep. */
+  /** Renews the claim if more than this fraction of the lease has passed, for example after the machine was suspended. */
   renewIfOlder(fraction?: number): Promise<Result>;
   /**
    * Deletes the claim, and applies the changes in the same push. It retries after a network failure. A claim
@@ -145,6 +145,7 @@ async function takeClaim(clone: Clone, terms: LeaseTerms): Promise<Result<Map<st
 }
 
 function explainRefusal(name: string, problem: Failure, isClaimUnchanged: boolean): Failure {
+  // The tag `stale-lease` is about git's --force-with-lease: the ref had moved.
   if (!isClaimUnchanged || hasTag(problem, 'stale-lease'))
     return failure('busy', `Other machines keep taking the claim ${name}.`, 'Try again.');
   return failure(
@@ -211,6 +212,7 @@ function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>
       each === claimRefName ||
       remote.heads.get(each) === to ||
       (to !== undefined && unconfirmedCommits.has(remote.heads.get(each) ?? ''));
+    // A push that deletes the claim was applied if the claim is gone, and the other refs have their new values.
     const wasPushApplied =
       written.get(claimRefName) === undefined
         ? !isClaimStillOurs && [...written].every(wasApplied)
@@ -245,7 +247,7 @@ function createLease(clone: Clone, terms: LeaseTerms, heads: Map<string, string>
         await backOff();
       }
     },
-    // The pre-push hook runs outside the queue, so that a slow hook does not delay renewals.
+    // The pre-push hook runs outside `serially`, so that a slow hook does not delay renewals.
     push: async (commit, branch, scope, options) =>
       (await clone.repository.checkPush(commit, branch, scope)) ??
       serially(() =>

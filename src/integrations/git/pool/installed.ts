@@ -13,10 +13,10 @@ import { onDisk, readJsonFile, remove } from '../paths.ts';
 import type { StampedPath } from './extras.ts';
 import type { PoolWorktree } from './pool-worktree.ts';
 
-/** Each path, followed by its stamp. */
+/** Each path, followed by what `metadataOf` gave for it. */
 const recordSchema = z.array(z.tuple([z.string(), z.string()]));
 
-/** Honest runs rewrite these, and the tools that own them do without what is missing. */
+/** Tools rewrite these caches as they run, and cope with missing entries, so deleting from them is safe. */
 const cachePath =
   /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|node_modules\/\.(cache|vite|vite-temp|vitest|tmp))(\/|$)/;
 
@@ -25,20 +25,23 @@ export function installedFile(dataDir: string, name: string): string {
 }
 
 /** Call this only when nothing but `setup` and tflo has written the files. */
-export async function recordInstalled(worktree: PoolWorktree, made: readonly StampedPath[]): Promise<void> {
+export async function recordInstalled(
+  worktree: PoolWorktree,
+  setupFiles: readonly StampedPath[],
+): Promise<void> {
   const { root, context, name } = worktree;
-  const stamps: StampedPath[] = [];
+  const entries: z.infer<typeof recordSchema> = [];
   const linked: [file: string, stats: fs.Stats][] = [];
-  await walk(root, made, (file, stats) => {
+  await walk(root, setupFiles, (file, stats) => {
     if (stats.isFile() && stats.nlink > 1) linked.push([file, stats]);
-    else stamps.push([file, stampOf(stats)]);
+    else entries.push([file, metadataOf(stats)]);
     return true;
   });
   for (const [file, stats] of linked) {
-    stamps.push([file, stampOf(replaceWithCopy(root, file, stats))]);
+    entries.push([file, metadataOf(replaceWithCopy(root, file, stats))]);
     await setImmediate();
   }
-  await writeAtomically(installedFile(context.dataDir, name), JSON.stringify(stamps));
+  await writeAtomically(installedFile(context.dataDir, name), JSON.stringify(entries));
 }
 
 export function forgetInstalled({ context, name }: PoolWorktree): Promise<void> {
@@ -49,36 +52,36 @@ export function forgetInstalled({ context, name }: PoolWorktree): Promise<void> 
  * Lists the paths to delete so that only what `setup` made is left: whatever was added, and caches that were
  * rewritten. Returns undefined if anything else has changed or is gone, so that `setup` must run again.
  */
-export async function findAdditions(
+export async function findPathsToDelete(
   { root, context, name }: PoolWorktree,
-  made: readonly StampedPath[],
+  setupFiles: readonly StampedPath[],
 ): Promise<string[] | undefined> {
-  if (made.length === 0) return [];
+  if (setupFiles.length === 0) return [];
   const record = await readJsonFile(installedFile(context.dataDir, name), recordSchema);
-  if (!record || !(await areInPlace(root, made))) return undefined;
+  if (!record || !(await hasNoLinkedParents(root, setupFiles))) return undefined;
   const unmatched = new Map(record);
-  const additions: string[] = [];
-  const problem = await walk(root, made, (file, stats) => {
-    const isSame = unmatched.get(file) === stampOf(stats);
+  const toDelete: string[] = [];
+  const problem = await walk(root, setupFiles, (file, stats) => {
+    const isSame = unmatched.get(file) === metadataOf(stats);
     if (isSame) unmatched.delete(file);
-    else additions.push(file);
+    else toDelete.push(file);
     return isSame;
   }).catch(diskFailure);
   return !failed(problem) && [...unmatched.keys()].every((file) => cachePath.test(file))
-    ? additions
+    ? toDelete
     : undefined;
 }
 
 /** False if a folder above one of the files has been replaced with a link, so that its path names another file. */
-export async function areInPlace(root: string, made: readonly StampedPath[]): Promise<boolean> {
-  const folders = new Set(made.map(([file]) => path.dirname(path.join(root, file))));
+export async function hasNoLinkedParents(root: string, setupFiles: readonly StampedPath[]): Promise<boolean> {
+  const folders = new Set(setupFiles.map(([file]) => path.dirname(path.join(root, file))));
   return (await Promise.all([...folders].map((folder) => hasNoLinks(root, folder).catch(() => false)))).every(
     Boolean,
   );
 }
 
 /** A program can restore a file's modification time, but not its change time. */
-function stampOf(stats: fs.Stats): string {
+function metadataOf(stats: fs.Stats): string {
   return stats.isDirectory() ? `folder ${stats.mode}` : `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
 }
 
@@ -99,10 +102,10 @@ function replaceWithCopy(root: string, file: string, { atimeMs, mtimeMs }: fs.St
 /** Follows no links. `visit` returns whether to enter a folder. */
 async function walk(
   root: string,
-  made: readonly StampedPath[],
+  setupFiles: readonly StampedPath[],
   visit: (file: string, stats: fs.Stats) => boolean,
 ): Promise<undefined> {
-  const files = made.map(([file]) => file);
+  const files = setupFiles.map(([file]) => file);
   for (const [index, file] of files.entries()) {
     const location = onDisk(root, file);
     const stats = fs.lstatSync(location, { throwIfNoEntry: false });

@@ -30,7 +30,7 @@ import {
   type Extras,
 } from './extras.ts';
 import { addEmpty, shareKeysAndConfig } from './folders.ts';
-import { areInPlace, findAdditions } from './installed.ts';
+import { hasNoLinkedParents, findPathsToDelete } from './installed.ts';
 import { clearGitState, repairGitLink, type PoolWorktree } from './pool-worktree.ts';
 import { relocate } from './relocate.ts';
 import { planSetup } from './setup-plan.ts';
@@ -53,7 +53,7 @@ export async function prepareForNewHolder(input: Preparation): Prepared {
   const lastExtras = await readExtras(worktree);
   const [status, additions] = await Promise.all([
     saveEditsAfterRelease(worktree),
-    findAdditions(worktree, lastExtras.made),
+    findPathsToDelete(worktree, lastExtras.made),
   ]);
   if (failed(status)) return status;
   // This comes before the reset, which may put tracked files among those of `setup`.
@@ -74,7 +74,7 @@ export async function prepareForNewHolder(input: Preparation): Prepared {
     additions !== undefined &&
     !contents.isRemade &&
     isDeepStrictEqual(lastExtras.setup, setupRecord) &&
-    (await areInPlace(worktree.root, lastExtras.made)) &&
+    (await hasNoLinkedParents(worktree.root, lastExtras.made)) &&
     (await areUnchanged(worktree.root, lastExtras.made));
   const relocated = isSetupStillValid ? await relocate(worktree, lastExtras, plan) : undefined;
   const canSkipSetup = relocated !== undefined;

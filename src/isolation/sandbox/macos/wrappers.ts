@@ -1,15 +1,15 @@
-// Small scripts that come first on a process's PATH, for programs that would otherwise go to a path that is closed.
+// Small scripts that come first on a process's PATH, for programs that would otherwise use a path that the sandbox blocks.
 
 export const quote = (text: string) => `'${text.replaceAll("'", String.raw`'\''`)}'`;
 
 /**
- * A worktree's `.git` file names a folder whose private stand-in is in the mirror. This script points git there, and
- * leaves alone any other repository, such as one that a test makes.
+ * A worktree's `.git` file points to the real git folder, which the sandbox blocks. The process has a private copy of
+ * that folder below `mirror`, which mirror.ts creates. This script points git at the copy, and leaves alone any other
+ * repository, such as one that a test makes.
  *
- * Git puts its folder of commands, which holds another `git`, first on a hook's PATH. So that a hook also finds this
- * script, `bin` takes the place of that folder.
+ * Git puts its exec path first on a hook's PATH, which would bypass this script. So GIT_EXEC_PATH is set to `bin`.
  *
- * Git would follow a submodule's `.git` file to the closed folder and fail, so submodules are marked as unchanged.
+ * Git would follow a submodule's `.git` file to the blocked folder and fail, so submodules are marked as unchanged.
  */
 export const gitWrapper = (git: string, bin: string, mirror: string) => `#!/bin/sh
 git=${quote(git)} bin=${quote(bin)} mirror=${quote(mirror)}
