@@ -32,6 +32,18 @@ const rows = {
     shown: 'work/other/bin/rake work/other/scripts/run',
     hidden: 'work/other/lib/app.rb work/other/scripts/deploy',
   },
+  'a loose script that is linked into PATH, and not what lies beside it': {
+    env: { PATH: '~/.local/bin:~/code' },
+    programs: {
+      'Dropbox/backup.sh': '',
+      'code/deploy.sh': '',
+      'code/other/.git/HEAD': '',
+      'zig-0.13/zig': '',
+    },
+    links: { '.local/bin/backup': '../../Dropbox/backup.sh', '.local/bin/zig': '../../zig-0.13/zig' },
+    shown: 'Dropbox/backup.sh code/deploy.sh zig-0.13/lib/std.zig',
+    hidden: 'Dropbox/taxes.pdf code/other/.env',
+  },
   "pipx's environment, and the Python that it was made from": {
     env: { PATH: '~/.local/bin' },
     programs: {

@@ -45,6 +45,7 @@ const toolchainMarks = words(
 /** Folders in the home folder that hold much besides any one program. */
 const generalFolders = words('.local/share .config .cache Library Desktop Documents Downloads');
 
+const binFolder = /^(s?bin|condabin|shims)$/;
 const scriptFile = /\.([cm]?js|py|rb|jar|phar)$/;
 const pathInScript =
   /(?<=["'])(?:~|\$HOME|\$\{HOME\})?\/[^"'\n$]+(?=["'])|(?<=^#!|[\s=])(?:~|"?\$\{?HOME\}?"?)?\/[^\s"';)]+/g;
@@ -58,7 +59,10 @@ export function findToolchains(env: Environment, places: Places): string[] {
   const whole = findUserPaths(toolchainFolders, env).filter((each) => mayShow(each, places));
   const pythons = whole.flatMap((folder) => installationOf(path.join(folder, 'bin/python'), places));
   return [
-    ...absolutePathsIn(env.PATH).flatMap((folder) => neededByFolder(folder, places)),
+    ...absolutePathsIn(env.PATH)
+      // WSL puts thousands of Windows programs on PATH. They are slow to list, and cannot run in the sandbox.
+      .filter((folder) => !env.WSL_DISTRO_NAME || !/^\/mnt\/[a-z]\//.test(folder))
+      .flatMap((folder) => neededByFolder(folder, places)),
     ...[...whole, ...pythons, ...findUserPaths(otherFiles, env).filter((each) => mayShow(each, places))],
     ...['CHROME_BIN', 'CHROME_PATH', 'PUPPETEER_EXECUTABLE_PATH'].flatMap((name) =>
       absolutePathsIn(env[name]).flatMap((browser) => installationOf(browser, places)),
@@ -88,19 +92,43 @@ function neededByFolder(folder: string, places: Places): string[] {
   if (isSystem(realPath) && !realPath.includes('/local/')) return isSystem(folder) ? [] : [folder];
   const known = scanned.get(places) ?? new Map<string, string[]>();
   const key = `${folder} ${realPath} ${found.mtimeMs}`;
-  const needed = known.get(key) ?? [
-    ...new Set([
-      ...[folder, installationAround(realPath, places) ?? folder].filter((each) => mayShow(each, places)),
-      ...entriesOf(folder)
-        .flatMap(({ name }) => programAt(path.join(folder, name), places))
-        .filter((program) => mayShow(program, places))
-        .flatMap((program) => installationOf(program, places))
-        // The folder itself shows its own files.
-        .filter((each) => path.dirname(traceLinks(each).realPath) !== realPath),
-    ]),
-  ];
+  const needed = known.get(key) ?? scanFolder(folder, realPath, places);
   scanned.set(places, known.set(key, needed));
   return needed;
+}
+
+function scanFolder(folder: string, realPath: string, places: Places): string[] {
+  const isShownWhole = mayShow(folder, places) && !holdsProjects(realPath);
+  const whole = isShownWhole ? [folder, installationAround(realPath, places) ?? folder] : [];
+  const forPrograms = entriesOf(folder)
+    .flatMap(({ name }) => programAt(path.join(folder, name), places))
+    .filter((program) => mayShow(program, places))
+    .flatMap((program) => installationOf(program, places).filter((each) => belongsTo(program, each, places)))
+    // A folder that is shown whole shows its own files.
+    .filter((each) => !isShownWhole || path.dirname(traceLinks(each).realPath) !== realPath);
+  return [...new Set([...whole, ...forPrograms])];
+}
+
+const libraryFile = /\.(so(\.\d+)*|dylib|dll|pak|jar)$|^package\.json$/;
+
+/**
+ * People link a loose script into PATH from anywhere, such as ~/Dropbox. So the folder in which a program lies counts as
+ * the program's own only if it is a `bin` folder, is named after the program, or holds libraries.
+ */
+function belongsTo(program: string, shown: string, { homes }: Places): boolean {
+  const { realPath } = traceLinks(program);
+  if (shown !== path.dirname(realPath) || binFolder.test(path.basename(shown))) return true;
+  const belowHome = path.relative(homes.find((home) => covers(home, shown)) ?? '/', shown).toLowerCase();
+  const isNamedAfter = (file: string) => belowHome.includes(path.parse(file).name.toLowerCase());
+  return (
+    [program, realPath].some(isNamedAfter) || entriesOf(shown).some(({ name }) => libraryFile.test(name))
+  );
+}
+
+function holdsProjects(folder: string): boolean {
+  return entriesOf(folder).some(
+    (entry) => entry.isDirectory() && statOf(path.join(folder, entry.name, '.git')),
+  );
 }
 
 /** Returns a program or script with the rest of its files, its interpreter, and the programs that it wraps. */
@@ -154,12 +182,14 @@ function installationAround(folder: string, places: Places): string | undefined 
   const packages = /^.*?\/node_modules(?=\/|$)/.exec(folder)?.[0];
   const parent = path.dirname(folder);
   const has = (name: string) => statOf(path.join(parent, name)) !== undefined;
-  const isBin = /^(s?bin|condabin|shims)$/.test(path.basename(folder));
+  const isBin = binFolder.test(path.basename(folder));
   const isToolchain = isBin && toolchainMarks.some(has);
   if (packages !== undefined || isToolchain)
     return [packages ?? parent].find((each) => mayShow(each, places));
   const candidates = isBin && installationMarks.some(has) ? [parent, folder] : [folder];
-  return candidates.find((each) => mayShow(each, places) && !isInProject(each, places));
+  return candidates.find(
+    (each) => mayShow(each, places) && !isInProject(each, places) && !holdsProjects(each),
+  );
 }
 
 /** A home folder that is itself kept in git does not make a project of everything in it. */
