@@ -71,6 +71,25 @@ describe('the network in the sandbox', () => {
     ]);
   });
 
+  it('reaches a database on a host that is opened without a port, and names an unusual port', async () => {
+    const { port } = await startServer();
+    const { env } = await startUserProxy(port);
+    const { node } = makeSandbox({ env, setting: { hosts: ['db.shop.test', '*.other.test'] } });
+    assert.equal((await node(get('http://db.shop.test:5432/'))).output, 'hello');
+    for (const target of ['db.shop.test:6543', 'db.other.test:5432']) {
+      const { denials } = await node(get(`http://${target}/`));
+      assert.deepEqual(
+        denials.filter(({ isGuess }) => !isGuess),
+        [{ setting: 'hosts', target, isCredential: false }],
+      );
+    }
+  });
+
+  it('finds its own server under a name such as app.localhost', async () => {
+    const serve = `(await import('node:http')).createServer((_, reply) => reply.end('inside')).listen(4567).unref();`;
+    assert.equal((await makeSandbox().node(serve + get('http://app.localhost:4567'))).output, 'inside');
+  });
+
   it('carries any protocol to a host that is allowed with its port', async () => {
     const { port } = await startServer();
     const { env, requests } = await startUserProxy(port);

@@ -6,7 +6,7 @@ import { uniqueDenials } from '../../model/denials.ts';
 import type { Environment } from '../../model/ports/processes.ts';
 import type { Denial } from '../../model/sandbox.ts';
 import { covers, mountAt, showsRealFiles, statOf, traceLinks } from './mounts.ts';
-import { findEntry, type Endpoint } from './network/rules.ts';
+import { findEntry, servicePorts, type Endpoint } from './network/rules.ts';
 import { findExposure } from './openings.ts';
 import { shortenPath, type Places } from './places.ts';
 import type { Policy } from './policy.ts';
@@ -38,7 +38,7 @@ export async function findDenials(run: EndedProcess): Promise<Denial[]> {
     (run.refused.length > 0 ? /refused|EPERM/i : connectionError).test(run.output) ||
     run.refused.some(({ host, port }) => host === 'localhost' && !port);
   const denied: UnclassifiedDenial[] = [
-    ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run.output)),
+    ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run)),
     ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
     ...(mayHaveHitClosedPort ? portDenials(run, await run.listeningPorts()) : []),
     ...run.policy.withheld
@@ -63,13 +63,18 @@ const backgroundHosts = [
   /\.(services\.mozilla\.com|cdn\.mozilla\.net)$|^(detectportal\.firefox\.com|aus\d\.mozilla\.org)$/,
 ];
 
-function networkDenials({ host = '', port }: Partial<Endpoint>, output: string): UnclassifiedDenial[] {
+function networkDenials(
+  { host = '', port }: Partial<Endpoint>,
+  { output, policy }: EndedProcess,
+): UnclassifiedDenial[] {
   if (host === 'localhost') return port === undefined ? [] : [{ setting: 'ports', target: String(port) }];
   // A name under `.invalid` never exists, so a test that uses one expects the failure.
   if (/(^|\.)invalid$|\.arpa$/.test(host)) return [];
   if (backgroundHosts.some((pattern) => pattern.test(host)) && !output.includes(host)) return [];
   // The process chooses this text, so it must be one plain name and never a wildcard.
-  return /^[a-z\d_]([\w.-]{0,251}[a-z\d])?$/.test(host) ? [{ setting: 'hosts', target: host }] : [];
+  if (!/^[a-z\d_]([\w.-]{0,251}[a-z\d])?$/.test(host)) return [];
+  const isOnlyPortClosed = port !== undefined && findEntry(policy.network.openedHosts, host) !== undefined;
+  return [{ setting: 'hosts', target: isOnlyPortClosed ? `${host}:${port}` : host }];
 }
 
 const fileError =
@@ -80,9 +85,6 @@ const missingVariable =
 const connectionError =
   /ECONNREFUSED|refused|(could ?n[o']t|can'?t|cannot|failed to|unable to) connect|fetch failed|connect.{0,100}(EPERM|not permitted)/i;
 const pathInText = /(?<=['"`‘“])\/[^'"`’”\n\\]+|(?<![\w.~/-])(?:unix:\/\/)?\/[^\s'"`’”:,;()[\]\\]+/g;
-
-/** The default ports of PostgreSQL, MySQL, Redis, MongoDB, RabbitMQ, Elasticsearch and memcached. */
-const servicePorts = [5432, 3306, 6379, 27_017, 5672, 9200, 11_211];
 
 function portDenials(
   { output, policy }: EndedProcess,

@@ -1,8 +1,8 @@
 // A program that lacks a variable rarely says so, and names only the first thing that it lacks. So that one question is
-// enough, this works out which withheld variables a failed run evidently needs, and the addresses that go with them.
+// enough, this works out which withheld variables a failed run probably needs, and the addresses that go with them.
 import { denialKey, type Denial } from '../../model/denials.ts';
 import type { Environment } from '../../model/ports/processes.ts';
-import { normalHost } from './network/rules.ts';
+import { normalHost, servicePorts } from './network/rules.ts';
 
 type Access = Omit<Denial, 'isCredential'>;
 
@@ -19,7 +19,8 @@ function addressOf(text = ''): Access[] {
   const host = normalHost(url?.hostname ?? '');
   if (!url || !/^[a-z\d][\w.-]*$/.test(host)) return [];
   const port = url.port || defaultPorts[url.protocol.replace(/\+\w+/, '')];
-  if (host !== 'localhost') return [{ setting: 'hosts', target: host }];
+  const isUsualPort = port === undefined || [80, 443, ...servicePorts].includes(Number(port));
+  if (host !== 'localhost') return [{ setting: 'hosts', target: isUsualPort ? host : `${host}:${port}` }];
   return port === undefined ? [] : [{ setting: 'ports', target: port }];
 }
 

@@ -91,7 +91,9 @@ async function run(
         output: `The sandbox could not start: ${result.output.trim()}`,
       };
     const [leftRunning = 0, refusedCount = 0] = report.split(' ').map(Number);
-    if (refusedCount > 0) gateway.refuse({ host: 'localhost' });
+    const closedPorts = refusedCount > 0 ? network.findClosedPorts(result.output) : [];
+    for (const endpoint of closedPorts) gateway.refuse(endpoint);
+    if (refusedCount > 0 && closedPorts.length === 0) gateway.refuse({ host: 'localhost' });
     return result.ended === 'exited' && leftRunning > 0 ? { ...result, leftRunning } : result;
   } finally {
     network.close();

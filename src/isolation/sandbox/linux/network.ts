@@ -11,12 +11,21 @@ import type { Mount } from '../../../model/sandbox.ts';
 import { statOf } from '../mounts.ts';
 import { proxyVariablesFor, type Gateway } from '../network/gateway.ts';
 import { answerDnsQuery } from '../network/packets.ts';
-import { findEntry, normalHost, parseHost, type NetworkRules } from '../network/rules.ts';
+import {
+  findEntry,
+  normalHost,
+  parseHost,
+  servicePorts,
+  type Endpoint,
+  type NetworkRules,
+} from '../network/rules.ts';
 
 const gatewayAddress = '127.0.53.1';
 
 /** This is below the range from which the kernel picks ports, and no common server uses it. */
 const proxyPort = 31_283;
+/** Matches one of the addresses that tflo gives out, as in `127.0.54.0:6543` or `(127.0.54.0), port 6543`. */
+const addressWithPort = /\b(127\.0\.5\d\.\d+)\W{1,3}(?:port )?(\d{2,5})\b/g;
 const firstUnprivilegedPort = 1024;
 
 /** Runs in the sandbox. Its argument lists the sockets as JSON. A machine without IPv6 cannot listen on `::1`. */
@@ -47,6 +56,8 @@ export interface SandboxNetwork {
   env: Record<string, string>;
   /** Starts serving a socket that `listenScript` has sent. */
   serve(index: number, socket: unknown): void;
+  /** Returns the opened hosts whose address the output names, with a port on which tflo does not listen for them. */
+  findClosedPorts(output: string): Endpoint[];
   close(): void;
 }
 
@@ -67,8 +78,15 @@ export function planNetwork(rules: NetworkRules, gateway: Gateway, hasLowPorts: 
     rules.web ||
     rules.openedHosts.some((entry) => parseHost(entry).port === undefined) ||
     rules.hosts.some((entry) => isIP(parseHost(entry).host) !== 0 && !entry.startsWith('127.'));
-  const addressOf = (name: string) =>
-    gateway.allowsName(name) ? (addresses.get(normalHost(name)) ?? gatewayAddress) : undefined;
+  const lastLookedUp = new Map<string, string>();
+  function addressOf(name: string): string | undefined {
+    const host = normalHost(name);
+    if (host === 'localhost') return '127.0.0.1';
+    if (!gateway.allowsName(host)) return undefined;
+    const address = addresses.get(host) ?? gatewayAddress;
+    if (findEntry(rules.openedHosts, host)) lastLookedUp.set(address, host);
+    return address;
+  }
   const serving: (Server | UdpSocket)[] = [];
   return {
     sockets: JSON.stringify(listeners.map(({ address, port, accept }) => [address, port, !accept])),
@@ -90,28 +108,41 @@ export function planNetwork(rules: NetworkRules, gateway: Gateway, hasLowPorts: 
       } else return;
       serving.push(socket.on('error', () => undefined));
     },
+    findClosedPorts: (output) =>
+      [...output.matchAll(addressWithPort)].flatMap(([, address = '', digits]) => {
+        const [host, port] = [lastLookedUp.get(address), Number(digits)];
+        const isServed = listeners.some((each) => each.address === address && each.port === port);
+        return host === undefined || isServed ? [] : { host, port };
+      }),
     close: () => serving.forEach((socket) => socket.close()),
   };
 }
 
-/** A host with a port other than 80 or 443 gets an address of its own, so that any protocol can reach it. */
-function planForwarding({ hosts }: NetworkRules, gateway: Gateway) {
+/**
+ * A host that may be reached on a port other than 80 and 443 gets an address of its own, so that any protocol can reach
+ * it. If the user has opened it without a port, the ports of the usual databases are forwarded.
+ */
+function planForwarding({ hosts, openedHosts }: NetworkRules, gateway: Gateway) {
   const addresses = new Map<string, string>();
   const listeners = new Map<string, Listener>();
+  const listen = (address: string, port: number, accept: Listener['accept']) =>
+    listeners.set(`${address} ${port}`, { address, port, accept });
   const forward = (address: string, host: string, port: number) =>
-    listeners.set(`${address} ${port}`, {
-      address,
-      port,
-      accept: (client) => gateway.acceptFor(client, { host, port }),
-    });
-  for (const { host, port } of hosts.map(parseHost)) {
+    listen(address, port, (client) => gateway.acceptFor(client, { host, port }));
+  const usualEndpoints = openedHosts
+    .map(parseHost)
+    .filter(({ host, port }) => port === undefined && host !== 'localhost' && isIP(host) === 0)
+    .flatMap(({ host }) => servicePorts.map((port) => ({ host, port })));
+  for (const { host, port } of [...hosts.map(parseHost), ...usualEndpoints]) {
     if (port === undefined) continue;
     if (host === 'localhost') for (const address of ['127.0.0.1', '::1']) forward(address, host, port);
     else if (isIP(host) === 4 && host.startsWith('127.')) forward(host, host, port);
     else if (isIP(host) === 0 && !host.startsWith('*') && port !== 80 && port !== 443) {
       const address = addresses.get(host) ?? `127.0.${54 + (addresses.size >> 8)}.${addresses.size & 255}`;
       addresses.set(host, address);
-      for (const each of [port, 80, 443]) if (findEntry(hosts, host, each)) forward(address, host, each);
+      forward(address, host, port);
+      listen(address, 80, (client) => gateway.acceptHttp(client));
+      listen(address, 443, (client) => gateway.acceptTls(client));
     }
   }
   return { addresses, listeners: [...listeners.values()] };

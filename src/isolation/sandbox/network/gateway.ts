@@ -143,7 +143,11 @@ export function createGateway(rules: NetworkRules, userEnv: Environment): Gatewa
 
 /** The variables that send a program's connections to the gateway, except those to its own loopback. */
 export function proxyVariablesFor(address: string): Record<string, string> {
-  const upperCase = { HTTP_PROXY: address, HTTPS_PROXY: address, NO_PROXY: 'localhost,127.0.0.1,::1' };
+  const upperCase = {
+    HTTP_PROXY: address,
+    HTTPS_PROXY: address,
+    NO_PROXY: 'localhost,.localhost,127.0.0.1,::1',
+  };
   const lowerCase = Object.entries(upperCase).map(([name, value]) => [name.toLowerCase(), value] as const);
   return { ...upperCase, ...Object.fromEntries(lowerCase) };
 }

@@ -18,6 +18,9 @@ export interface Endpoint {
   port: number;
 }
 
+/** The default ports of PostgreSQL, MySQL, SQL Server, Redis, MongoDB, RabbitMQ, Elasticsearch and memcached. */
+export const servicePorts = [5432, 3306, 1433, 6379, 27_017, 5672, 9200, 11_211];
+
 /** Lowers the case, removes a final dot and the brackets of IPv6, and gives this machine one name. */
 export function normalHost(name: string): string {
   const host = name.toLowerCase().replace(/^\[|\]$|\.$/g, '');
