@@ -62,6 +62,23 @@ describe('openings that expose credentials', () => {
       );
     });
 
+  it('knows a credential by what its file holds', async () => {
+    const credentials = {
+      'keys/prod.pem': '-----BEGIN PRIVATE KEY-----',
+      '.kaggle/kaggle.json': '{"username":"me","key":"made-up-key"}',
+      '.dbt/profiles.yml': 'dev:\n  password: made-up',
+      '.databrickscfg': '[DEFAULT]\ntoken = made-up',
+    };
+    const others = { 'keys/ca.pem': '-----BEGIN CERTIFICATE-----', '.tool/config': 'colour = always' };
+    const exposing = [...Object.keys(credentials), '.dbt'].map((name) => `~/${name}`);
+    const project = projectWith({ read: [...exposing, '~/keys/ca.pem', '~/.tool'] });
+    writeFiles(project.host.env.HOME, { ...credentials, ...others });
+    assert.deepEqual(
+      (await unacceptedOpenings(project)).map(({ target }) => target),
+      exposing,
+    );
+  });
+
   it('does not let a slot lead to a port that needs accepting', () => {
     assert.deepEqual(resolvePorts(['9227+slot', '5432+slot', 9229], { TFLO_SLOT: '2' }), [5434, 9229]);
   });
@@ -102,7 +119,7 @@ describe('the denials of a process', () => {
     const hosts = ['telemetry.nextjs.org', 'update.googleapis.com', '*.com', 'api.shop.test', 'sentry.io'];
     const denials = await findDenials({
       output: 'ENOTFOUND sentry.io\nok 1 reads OTHER_TOKEN\nSHOP_TOKEN is not set',
-      policy: { env: {}, withheld: ['SHOP_TOKEN', 'OTHER_TOKEN'] },
+      policy: { env: {}, network: { openedHosts: [] }, withheld: ['SHOP_TOKEN', 'OTHER_TOKEN'] },
       places: placesOf(project),
       userEnv: project.host.env,
       refused: hosts.map((host) => ({ host })),

@@ -22,6 +22,7 @@ describe("the hosts that a project's files name", () => {
     'composer.lock': `{ "type": "zip", "url": "${yes}" }, { "type": "custom", "url": "${no}" }`,
     'pom.xml': `<url>${no}</url><repository><url>${yes}</url></repository>`,
     'build.gradle.kts': `maven { url = uri("${yes}") }\nurl = "${no}"`,
+    'gradle.properties': `mavenRepoUrl=${yes}\nsystemProp.sonar.host.url=${no}`,
     'gradle/wrapper/gradle-wrapper.properties': `distributionUrl=${yes.replace(':', '\\:')}`,
   };
   for (const [file, text] of Object.entries(files))
@@ -61,6 +62,17 @@ describe("the user's package settings", () => {
       assert.ok(!file.withoutTokens.includes(token) && file.withoutTokens.includes(url), file.withoutTokens);
       assert.deepEqual(hostsInFile(file), ['packages.example.com:443']);
       assert.equal(redact(token), '[redacted]');
+    });
+
+  for (const [name, text] of [
+    ['.npmrc', '@shop:registry=https://npm-proxy.fury.io/madeupmadeupmadeup/shop/'],
+    ['pip.conf', 'extra-index-url = https://packages.example.com/w8Rk2mQz5vTn9pLc/shop/simple/'],
+    ['config', 'BUNDLE_HTTPS://GEMS__EXAMPLE__COM/: "me:madeupmadeupmadeup"'],
+  ])
+    it(`lose the token in ${text}`, async () => {
+      const folder = scratchFolder();
+      writeFiles(folder, { [name]: text });
+      assert.doesNotMatch((await readSettings(path.join(folder, name))).withoutTokens, /madeup|w8Rk/);
     });
 
   it("give `setup` a variable that the base names only if it is a registry's", () => {

@@ -1,9 +1,10 @@
 // Where programs keep credentials. The sandbox shows nothing of the home folder unless it is asked to, so this list
 // is a second defence: these places stay hidden even inside a folder that is shown. It also tells which denials
 // and openings are about a credential.
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../model/ports/processes.ts';
-import { covers } from './mounts.ts';
+import { covers, statOf } from './mounts.ts';
 
 const words = (text: string) => text.trim().split(/\s*,\s*/);
 
@@ -61,8 +62,25 @@ export function exposesCredentials(file: string, paths: readonly string[]): bool
   return credentialName.test(file) || paths.some((each) => covers(each, file) || covers(file, each));
 }
 
+const credentialInText =
+  /PRIVATE KEY|:\/\/[^\s/:@]+:[^\s/@]+@|(pass(word|wd)?|secret|token|(api|access)[_-]?key|"key)["']?[ \t]*[:=][ \t]*["']?[^\s"']{6}/i;
+
+/** A larger file is data, and not settings or a key. */
+const maxCredentialBytes = 64 * 1024;
+
+/** No list knows every tool, so a small file is also judged by what it holds. */
+export function containsCredential(file: string): boolean {
+  const found = statOf(file);
+  if (!found?.isFile() || found.size > maxCredentialBytes) return false;
+  try {
+    return credentialInText.test(readFileSync(file, 'latin1'));
+  } catch {
+    return false;
+  }
+}
+
 /** Whoever can connect to one of these sockets can sign with the user's keys, or start programs outside the sandbox. */
-export function isPowerfulSocket(file: string): boolean {
+export function isDangerousSocket(file: string): boolean {
   return /docker|podman|containerd|crio|lxd|incus|libvirt|snapd|ssh|gpg|agent|keyring|systemd|bus\b|tmux|screen|X11|wayland|vscode|credential/i.test(
     file,
   );

@@ -48,6 +48,7 @@ const addressesIn: [name: RegExp, parts: RegExp][] = [
   [/^Cargo\.toml$/, /\bgit\s*=\s*".*?"/g],
   [/^(pom|settings)\.xml$/, /<(repository|pluginRepository|mirror)>[^]*?<\/\1>/g],
   [/^(build|settings)\.gradle(\.kts)?$/, /\bmaven\s*(?:\([^)]*|\{[^}]*)/g],
+  [/^gradle\.properties$/, /^[\w.-]*(?:repo|maven|artifactory|nexus|mirror|registry)[\w.-]*\s*[=:].*/gim],
   [/^nuget\.config$/i, /<packageSources>[^]*?<\/packageSources>/g],
   [/^(\.pre-commit-config|pnpm-workspace)\.yaml$/, /^[ \t-]*(?:repo|registry|default|["']@[\w-]+["']):.*/gm],
   [/^(yarn|bun|deno|Cargo|Gemfile|Pipfile|mix|pubspec)\.lock$|^Gemfile$/, anyLine],

@@ -4,7 +4,7 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../../../model/ports/processes.ts';
 import { secretsInFile } from '../../../support/credentials/files.ts';
-import { secretsInValue } from '../../../support/credentials/values.ts';
+import { looksRandom, secretsInValue } from '../../../support/credentials/values.ts';
 import { registerOtherSecret } from '../../../support/secrets.ts';
 import { findUserPaths } from '../user-paths.ts';
 import { holdsCredential } from '../variables.ts';
@@ -43,7 +43,10 @@ const filesWithVariables =
   /(npmrc|\.yarnrc(\.yml)?|bunfig\.toml|pnpm-workspace\.yaml|Pipfile|\.txt|\.in|nuget\.config)$/i;
 
 const loginInUrl = /(?<=:\/\/)[^\s/"']*@/g;
-const secretKey = String.raw`(?:token|auth|authIdent|password|passphrase|secret|key|BUNDLE_(?!MIRROR|BUILD|LOCAL)\w+__\w+)`;
+/** Some registries, such as Gemfury and Cloudsmith, take their token as the first part of the path. */
+const firstPathPart = /(?<=:\/\/[^\s/"']+\/)[\w-]{12,}(?=\/)/g;
+const tokenInPath = /(?<=(?:npm-proxy\.fury|dl\.cloudsmith)\.io\/)[\w-]{12,}(?=\/)/g;
+const secretKey = String.raw`(?:token|auth|authIdent|password|passphrase|secret|key|BUNDLE_(?!MIRROR|BUILD|LOCAL)[\w:/]+__[\w/]+)`;
 const tokenPatterns = [
   new RegExp(String.raw`(?<=${secretKey}["']?[ \t]*[=: ][ \t]*["'])[^"'\n]+(?=["'])`, 'gi'),
   new RegExp(String.raw`(?<=${secretKey}["']?[ \t]*[=:][ \t]*)[^\s"'{[>|].*|(?<=:_\w+" )\w\S*`, 'gi'),
@@ -66,9 +69,10 @@ export function findSettingsFiles(env: Environment): string[] {
 /** Also registers the file's tokens, so that no log shows them. An unreadable file counts as empty. */
 export async function readSettings(file: string): Promise<SettingsFile> {
   const text = (await readFile(file, 'utf8').catch(() => '')).replace(droppedSettings, '');
-  const patterns = [loginInUrl, ...patternsFor(file)];
+  const patterns = [loginInUrl, tokenInPath, ...patternsFor(file)];
   const tokens = patterns.flatMap((pattern) => text.match(pattern) ?? []);
-  const others = [...(await secretsInFile(file, text)).secrets.keys()];
+  const inPaths = (text.match(firstPathPart) ?? []).filter(looksRandom);
+  const others = [...inPaths, ...(await secretsInFile(file, text)).secrets.keys()];
   for (const secret of [...others, ...tokens.flatMap((token) => secretsInValue('token', token))])
     registerOtherSecret(secret, `a token in ${path.basename(file)}`);
   const withoutTokens = [...patterns, ...others].reduce<string>(
