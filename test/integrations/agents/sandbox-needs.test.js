@@ -112,6 +112,24 @@ describe('what an agent needs in the sandbox', () => {
     });
   }
 
+  it('does not take the project’s own address for a gateway', async () => {
+    const env = { API_BASE_URL: 'http://localhost:3000', BASE_URL: 'http://localhost:3000' };
+    const { hosts } = await needsOf(claudeNeeds, { checkout: { '.claude/settings.json': json({ env }) } });
+    assert.ok(!hosts.includes('localhost:3000'), hosts.join());
+  });
+
+  it('lets only the login check change Copilot CLI’s unpacked program', async () => {
+    const [user, cwd] = [{ env: bareEnvironment(), checkout: scratchFolder() }, scratchFolder()];
+    const shared = async (place) =>
+      (await copilotNeeds(user, { cwd, worktree: cwd, ...place }))[0].mounts.filter(({ source }) => source);
+    const [forCheck] = await shared({ isLoginCheck: true });
+    writeFiles(forCheck.source, { [`pkg/${process.platform}-${process.arch}/1.0.0/app.js`]: '' });
+    assert.deepEqual(
+      [forCheck, ...(await shared())].map(({ kind }) => kind),
+      ['write', 'read'],
+    );
+  });
+
   it('opens Bedrock’s hosts, and says how to open its credentials', async () => {
     const needs = await needsOf(claudeNeeds, {
       env: { CLAUDE_CODE_USE_BEDROCK: '1', AWS_REGION: 'eu-west-1' },

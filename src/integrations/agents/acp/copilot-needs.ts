@@ -1,6 +1,8 @@
 // What Copilot CLI needs in the sandbox.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import type { Mount } from '../../../model/sandbox.ts';
+import { listFolder } from '../../../support/files.ts';
 import { tfloHome } from '../../../support/paths.ts';
 import { digest } from '../../../support/text.ts';
 import {
@@ -19,14 +21,14 @@ import {
 const settingsFiles = ['settings.json', 'mcp-config.json', 'lsp-config.json', 'permissions-config.json'];
 const settingsFolders = ['instructions', 'skills', 'agents', 'hooks', 'installed-plugins'];
 
-export const copilotNeeds: FindNeeds = async ({ env, checkout }) => {
+export const copilotNeeds: FindNeeds = async ({ env, checkout }, { isLoginCheck }) => {
   const folder = path.resolve(env.COPILOT_HOME || path.join(homeOf(env), '.copilot'));
   // This file holds the login, whose token is not refreshed, but also the trusted folders and the plugins.
   const stateFile = path.join(folder, 'config.json');
   const [state, ...settings] = await Promise.all(
     [stateFile, ...settingsFiles.map((name) => path.join(folder, name))].map(readSettings),
   );
-  // The program unpacks itself when it first starts. In the package caches, a check could rewrite it.
+  // The program unpacks itself when it first starts. Only the login check, which runs no ticket's code, may keep that.
   const unpacked = path.join(tfloHome(env), 'sandbox/copilot', digest(checkout).slice(0, 16));
   await mkdir(unpacked, { recursive: true });
   const cache = path.join(folder, 'unpacked');
@@ -43,7 +45,9 @@ export const copilotNeeds: FindNeeds = async ({ env, checkout }) => {
       mounts: [
         ...(await settingsFolder(folder, [...settingsFiles, ...settingsFolders])),
         ...(await copyOf(stateFile)),
-        { kind: 'write', path: cache, source: unpacked },
+        ...(isLoginCheck
+          ? [{ kind: 'write', path: cache, source: unpacked } as const]
+          : await versionsIn(unpacked, cache)),
       ],
       hosts: env.COPILOT_OFFLINE === 'true' ? [] : hosts,
       variables: { COPILOT_PKG_CACHE_HOME: cache, COPILOT_AUTO_UPDATE: 'false' },
@@ -55,3 +59,13 @@ export const copilotNeeds: FindNeeds = async ({ env, checkout }) => {
     await sharedSkills(env),
   ];
 };
+
+/** Shows each unpacked version read-only. A newer one unpacks itself beside them, and is discarded. */
+async function versionsIn(unpacked: string, cache: string): Promise<Mount[]> {
+  const platform = path.join('pkg', `${process.platform}-${process.arch}`);
+  return (await listFolder(path.join(unpacked, platform))).map((version) => ({
+    kind: 'read',
+    path: path.join(cache, platform, version),
+    source: path.join(unpacked, platform, version),
+  }));
+}

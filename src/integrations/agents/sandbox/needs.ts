@@ -30,7 +30,7 @@ export interface Needs extends Access {
 }
 
 /** Where the agent runs, and on which model if tflo.json names one. */
-export type Place = Pick<AgentTask, 'cwd' | 'worktree'> & { model?: string };
+export type Place = Pick<AgentTask, 'cwd' | 'worktree'> & { model?: string; isLoginCheck?: boolean };
 
 export type FindNeeds = (user: UserSetup, place: Place) => Promise<Needs[]>;
 
@@ -118,11 +118,14 @@ export function isFile(file: string): boolean {
   }
 }
 
+/** The keys for a model's address. The settings may also hold a project's own variables, such as `API_BASE_URL`. */
+const gatewayKey = /^(ANTHROPIC_(\w+_)?BASE_URL|(openai_|chatgpt_)?base_url|baseURL)$/;
+
 /** The gateways that settings name, and the programs of their hooks, MCP servers and key helpers. */
 export function namedIn(settings: unknown, env: Environment): Needs {
   const commands = stringsAt(/^(command|args|bash|notify|instructions|apiKeyHelper)$|_file$/, settings);
   return {
-    hosts: hostsAt(/base_?url$/i, settings),
+    hosts: hostsAt(gatewayKey, settings),
     programs: filesIn(commands, env),
     serverHosts: hostsAt(/^(url|httpUrl)$/, settings),
   };

@@ -54,7 +54,7 @@ export function inSandbox<Options extends AgentOptions & { kind?: string }>(
       const made = user && (await mkdir(cwd, { recursive: true }).then(() => undefined, diskFailure));
       if (made) return made;
       const place = { cwd, worktree: cwd };
-      return withNeeds({ ...place, model: models?.standard }, async (needs) => {
+      return withNeeds({ ...place, model: models?.standard, isLoginCheck: true }, async (needs) => {
         const run: Processes['runTrusted'] = (spec) =>
           processes.runUntrusted(specWith(needs, { ...spec, ...place, kind: 'agent', isReadOnly: true }));
         const inside = { ...processes, runTrusted: run, runUntrusted: run };
