@@ -185,6 +185,10 @@ describe('git in the sandbox', () => {
     const worktree = await p.acquire('one', { commit });
     assert.equal(read(worktree.root, 'lib/lib.txt'), 'lib\n');
     assert.deepEqual([await worktree.isClean(), await worktree.submoduleWork()], [true, []]);
+
+    await p.release('one');
+    const again = await p.acquire('two', { commit: commitFiles(p.dir, { 'package.json': '{}' }) });
+    assert.deepEqual([p.setups.length, read(again.root, 'lib/lib.txt')], [2, 'lib\n']);
   });
 
   const clones = {

@@ -6,6 +6,7 @@ import { faultPoint } from '../../../support/fault-points.ts';
 import { oneLine } from '../../../support/text.ts';
 import { joinWithNul } from '../output.ts';
 import { isAtOrBelow } from '../paths.ts';
+import { emptyDetachedSubmodules } from '../sandbox/linked-folders.ts';
 import { saveAside } from '../worktree/snapshot.ts';
 import { stampSubmoduleEdits } from '../worktree/submodules.ts';
 import {
@@ -58,6 +59,7 @@ export async function runSetup(input: SetupRun): Promise<Result<{ setupFailure?:
   const { scope, logFile } = request;
   const refusal = await request.onSetup?.(command);
   if (refusal) return refusal;
+  if (processes.isSandboxed) await emptyDetachedSubmodules(worktree, lease.isReady);
   const env = { TFLO_SLOT: String(lease.slot) };
   const result = await processes.runUntrusted({
     kind: 'setup',

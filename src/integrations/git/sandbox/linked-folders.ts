@@ -1,7 +1,10 @@
 // Handles folders in a worktree whose `.git` file points into a private git folder, which is about to be deleted.
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { failed } from '../../../model/failure.ts';
 import { exists, isInside } from '../../../support/files.ts';
-import { remove } from '../paths.ts';
+import { hasNoLinks } from '../../../support/paths.ts';
+import { literal, remove } from '../paths.ts';
 import type { PoolWorktree } from '../pool/pool-worktree.ts';
 import { moveNestedOut } from '../worktree/nested.ts';
 import { declaredSubmodules } from '../worktree/submodules.ts';
@@ -38,4 +41,20 @@ export async function detachNewSubmodules(worktree: PoolWorktree): Promise<strin
     detached.push(name);
   }
   return detached;
+}
+
+/** Git refuses to clone into a folder that has files, so those of a detached submodule must go before `setup` runs again. */
+export async function emptyDetachedSubmodules(worktree: PoolWorktree, mayHoldWork: boolean): Promise<void> {
+  for (const name of await declaredSubmodules(worktree.git)) {
+    const folder = path.resolve(worktree.root, name);
+    if (folder === worktree.root || !isInside(worktree.root, folder)) continue;
+    const entries = await listPlainFolder(folder);
+    const isDetached = entries.length > 0 && entries.every((entry) => entry.name !== '.git');
+    if (!isDetached || !(await hasNoLinks(worktree.root, folder))) continue;
+    // An agent can name any folder in .gitmodules, so git's index decides whether this one is a submodule.
+    const staged = await worktree.git.read(['ls-files', '--stage', '--', literal(name)]);
+    if (failed(staged) || !/^160000 [^\n]*$/.test(staged)) continue;
+    await (mayHoldWork ? moveNestedOut(worktree, name) : remove(folder));
+    await mkdir(folder);
+  }
 }
