@@ -10,6 +10,27 @@ const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 const reasonOf = async (project, args) =>
   (await project.expect(3, `${args} --json`)).json.ticket.escalation.reason;
 
+describe('`tflo prove`', () => {
+  afterEach(closeProjects);
+
+  it("keeps a branch's build and tests from writing outside, unless the sandbox is off", async () => {
+    const outside = scratchFolder('outside');
+    const project = await makeProject({
+      sandbox: true,
+      settings: {
+        build: `touch ${outside}/build; true`,
+        checks: { test: `touch ${outside}/test; node test.js` },
+      },
+    });
+    git(project.dir, 'switch', '-q', '-c', 'change');
+    commitFiles(project.dir, fix);
+    await project.expect(0, 'prove --no-review');
+    assert.deepEqual(readdirSync(outside), []);
+    await project.expect(0, 'prove --no-review', { env: { TFLO_SANDBOX: 'off' } });
+    assert.deepEqual(readdirSync(outside).sort(), ['build', 'test']);
+  });
+});
+
 describe('services with the sandbox on', () => {
   afterEach(closeProjects);
 

@@ -128,8 +128,7 @@ describe('an ordinary project in the sandbox', function () {
           func TestAdd(t *testing.T) { if Add(two.Two, 3) != 5 { t.Fail() } }\n`,
       },
       ...{ source: 'add.go', prepare: `GOPROXY=file://${proxy} go mod tidy`, env },
-      // This only saves compiling the standard library.
-      settings: { checks: { test: 'go test -v ./...' }, sandbox: { write: [env.GOCACHE] } },
+      settings: { checks: { test: 'go test -v ./...' } },
     });
   });
 
