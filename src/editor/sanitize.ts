@@ -4,7 +4,7 @@ import { redact } from '../support/secrets.ts';
 import { withUserFacingPaths } from '../support/shown-paths.ts';
 import { clip, oneLine, plain } from '../support/text.ts';
 
-/** A zero-width space breaks both forms. A backslash would be visible in places that have no links or icons. */
+/** Puts a zero-width space into `](` and `$(`. A backslash would be visible in places that have no links or icons. */
 function breakLinksAndIcons(text: string): string {
   return text.replace(/(?<=[\]$])\(/g, '\u200B(');
 }
@@ -25,6 +25,7 @@ export function sanitizeLines(
 export function safeAddress(address: string): URL | undefined {
   if (!URL.canParse(address)) return undefined;
   const url = new URL(address);
+  // On Windows, a path that begins with two slashes leads to another machine.
   const isLocalFile = url.protocol === 'file:' && url.host === '' && !/^\/(\/|%2f|%5c)/i.test(url.pathname);
   return isLocalFile || url.protocol === 'https:' || url.protocol === 'http:' ? url : undefined;
 }

@@ -52,7 +52,7 @@ export const playbookSchema = z.object({
   /** How a run ends: with a pull request, with a proven local branch, or with a comment. */
   ending: z.enum(['pull-request', 'branch', 'comment']),
   steps: z.array(stepSchema),
-  /** The id of the step at which the next attempt begins after the gate fails. */
+  /** The id of the step that mends the change: after the gate fails, for new comments, and in a rework. */
   retryFrom: z.string(),
 });
 

@@ -13,30 +13,31 @@ export function limitParts<T>(items: readonly T[], merge: (rest: T[]) => T): T[]
     : [...items];
 }
 
-type PlanSteps = Plan['steps'];
+/** In the architect's answer, the plan's tasks are called `steps`. */
+type Tasks = Plan['steps'];
 
-/** The plan's groups, merged where they share a file. If a task lacks a group or files, all are merged. */
-export function independentGroups({ steps }: Pick<Plan, 'steps'>): PlanSteps[] {
+/** The plan's groups, merged where they share a file. If any task has no group or no files, the whole plan is one group. */
+export function independentGroups({ steps }: Pick<Plan, 'steps'>): Tasks[] {
   if (steps.some(({ group, files }) => group === undefined || files.length === 0)) return [steps];
-  const filesOf = (step: PlanSteps[number]) =>
-    step.files.map(
+  const filesOf = (task: Tasks[number]) =>
+    task.files.map(
       (file) => `${path.posix.normalize(file.replaceAll('\\', '/')).replace(/\/$/, '').toLowerCase()}/`,
     );
-  const areDependent = (a: PlanSteps[number], b: PlanSteps[number]) =>
+  const areDependent = (a: Tasks[number], b: Tasks[number]) =>
     String(a.group) === String(b.group) ||
     filesOf(a).some((one) => filesOf(b).some((other) => one.startsWith(other) || other.startsWith(one)));
-  const groups = steps.reduce<PlanSteps[]>((soFar, step) => {
-    const dependent = soFar.filter((group) => group.some((other) => areDependent(step, other)));
-    return [...soFar.filter((group) => !dependent.includes(group)), [...dependent.flat(), step]];
+  const groups = steps.reduce<Tasks[]>((soFar, task) => {
+    const dependent = soFar.filter((group) => group.some((other) => areDependent(task, other)));
+    return [...soFar.filter((group) => !dependent.includes(group)), [...dependent.flat(), task]];
   }, []);
-  const inOrder = (group: PlanSteps) => steps.filter((step) => group.includes(step));
-  const positionOf = (group: PlanSteps) => steps.findIndex((step) => group.includes(step));
+  const inOrder = (group: Tasks) => steps.filter((task) => group.includes(task));
+  const positionOf = (group: Tasks) => steps.findIndex((task) => group.includes(task));
   groups.sort((a, b) => positionOf(a) - positionOf(b));
   return limitParts(groups, (rest) => rest.flat()).map(inOrder);
 }
 
-export function groupName(group: PlanSteps): string {
-  return [...new Set(group.map((step) => String(step.group)))].join(', ');
+export function groupName(group: Tasks): string {
+  return [...new Set(group.map((task) => String(task.group)))].join(', ');
 }
 
 /** Joins answers field by field: lists are concatenated, and texts follow one another. Nothing is reworded. */
@@ -55,7 +56,8 @@ export function joinAnswers<Answer extends CommonAnswer>(answers: readonly Answe
 
 /**
  * Returns the parts that can be joined, and the files that prevent the others. A file conflicts
- * if an earlier part changed it too, or if it is in the part's `changedElsewhere` list.
+ * if an earlier part changed it too, or if it is in `changedElsewhere`: the files that changed in the ticket's own
+ * worktree while the part was built in another.
  */
 export function findConflicts<
   Part extends { files: readonly string[]; changedElsewhere?: readonly string[] },

@@ -11,12 +11,13 @@ const bootIdFile = '/proc/sys/kernel/random/boot_id';
 /** A process is identified by its id together with its start time. */
 export interface ProcessIdentity {
   pid: number;
+  /** A digest of its start time. */
   started: string;
   /** The kernel and PID namespace that the id belongs to, from `ownPidSpace`. If absent, this process's own. */
   space?: string;
 }
 
-/** Identifies this process's kernel and PID namespace, as `KERNEL_NAMESPACE`. */
+/** Identifies this process's kernel and PID namespace, as a digest of each, joined by `_`. */
 export const ownPidSpace = once(async () => {
   const [bootId, ...namespaces] = await Promise.all(
     [readFile(bootIdFile, 'utf8'), readlink('/proc/self/ns/pid'), readlink('/proc/self/ns/time')].map(
@@ -75,7 +76,7 @@ export function createAliveCheck(
     if (!machine.isTaken(pid)) return false;
     const atMs = machine.now();
     for (const [key, answer] of cache) if (atMs - answer.atMs >= cacheMs) cache.delete(key);
-    // The key includes the start time, or a cached answer would declare the id's next process dead.
+    // The key includes the start time, so that a new process with the same id does not get the old one's answer.
     const key = `${pid} ${started}`;
     const lookUp = () => (pid === process.pid ? ownIdentity() : machine.identify(pid));
     const answer = cache.get(key) ?? { atMs, found: lookUp() };
@@ -88,14 +89,14 @@ export function createAliveCheck(
   };
 }
 
-/** Locks are polled, and only Linux gives a start time without running a program. PowerShell is the slowest. */
+/** Waiting for a lock calls `isAlive` often. Outside Linux each lookup starts a program, so answers are cached. */
 const cacheMsByPlatform: Partial<Record<NodeJS.Platform, number>> = { linux: 0, win32: 30_000 };
 
 export const isAlive = createAliveCheck(cacheMsByPlatform[process.platform] ?? 1000);
 
 /** Names PowerShell by its full path, since Windows looks for a bare name in the current folder first. */
 function windowsStartCommand(pid: number, systemRoot = 'C:\\Windows'): [string, string[]] {
-  // Only CIM gives the start time of a service, and after a reboot a service may have a dead owner's id.
+  // After a reboot, a service may have a dead lock owner's id. Only `Get-CimInstance` gives a service's start time.
   const script = [
     `$time = (Get-Process -Id ${pid}).StartTime`,
     `if (!$time) { $time = (Get-CimInstance Win32_Process -Filter 'ProcessId=${pid}').CreationDate }`,
@@ -115,7 +116,8 @@ async function readStartTime(pid: number): Promise<string | undefined> {
       readFile(bootIdFile, 'utf8').catch(() => ''),
     ]);
     const fields = statFields(stat);
-    return fields && `${bootId} ${fields[19] ?? ''}`;
+    const startTime = fields?.[19] ?? '';
+    return fields && `${bootId} ${startTime}`;
   }
   const run = promisify((await import('node:child_process')).execFile);
   if (process.platform === 'win32') {

@@ -303,7 +303,10 @@ describe('a budget', () => {
       script: [{ role: 'developer', hangs: true }],
       settings: { budget: { minutes: 0.1 } },
     });
-    assert.match((await project.expect(4, 'start')).stdout, /The run's budget is spent: .* of 0\.1 minutes/);
+    assert.match(
+      (await project.expect(4, 'start')).stdout,
+      /This command's budget is spent: .* of 0\.1 minutes/,
+    );
     assertNothingRuns(project);
   });
 

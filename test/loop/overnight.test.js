@@ -105,7 +105,7 @@ describe('the spending meter', () => {
     assert.deepEqual(causes(), ["The ticket's budget is spent: 70 of 70 tokens.", undefined, undefined]);
     b.end({ tokens: 25 });
     c.onUsage({ tokens: 55 });
-    assert.deepEqual(causes().slice(1), ["The run's budget is spent: 100 of 100 tokens.", undefined]);
+    assert.deepEqual(causes().slice(1), ["This command's budget is spent: 100 of 100 tokens.", undefined]);
     for (const reading of [a, c, gate]) reading.end();
   });
 

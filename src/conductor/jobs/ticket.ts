@@ -24,7 +24,7 @@ const typeByLabel: Record<WorkLabel, TicketType | undefined> = {
 };
 
 export const changedMeanwhile = (whatHappened: string): Failure =>
-  failure('busy', `${whatHappened} since the pass.`, 'The next pass decides again.');
+  failure('busy', `${whatHappened} after the conductor last checked.`, 'The next pass decides again.');
 
 export async function runTicket(
   { project, services }: ConductorContext,
@@ -72,7 +72,7 @@ async function stackBase(
   const parent = failed(pulls) ? pulls : await pulls.get(parentNumber);
   if (failed(parent)) return parent;
   if (parent.state !== 'open') return changedMeanwhile(`Pull request #${parentNumber} was ${parent.state}`);
-  // `trunk` is the stored key for the branch that the whole stack merges into.
+  // `trunk` is the stored key for the parent pull request's own base.
   const stackedOn = { pull: parentNumber, trunk: parent.base };
   const problem = await fetchHead(services.repository, parent);
   return problem ?? { branch: parent.branch, commit: parent.head, stackedOn };

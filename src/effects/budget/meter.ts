@@ -40,30 +40,31 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
 
   function commandOverrun(spending = total(commandTally)): Failure | undefined {
     const exceeded = findExceededLimit(commandBudget, spending);
-    const fix = `\`tflo resume\` continues with the same budget again. "budget.${exceeded?.key ?? ''}" in tflo.json sets it.`;
-    return exceeded && failure('budget', `The run's budget is spent: ${exceeded.text}.`, fix);
+    const fix = `\`tflo resume\` continues with a fresh budget of the same size. "budget.${exceeded?.key ?? ''}" in tflo.json sets it.`;
+    return exceeded && failure('budget', `This command's budget is spent: ${exceeded.text}.`, fix);
   }
 
   function begin(state: State, { isAgent }: { isAgent: boolean }): EffectMeter {
     tick();
     const { id, kind } = state.work;
-    // All reviews of one pull request share a journal, but each comment job (`dispatch`) has its own budget.
+    // A comment job (`dispatch`), such as a review, has its own budget, so earlier jobs in its journal do not count.
     const journalled = spendingOf(kind === 'dispatch' ? { ...state, earlierClaims: undefined } : state);
     const ticket = tickets.get(id) ?? { spent: journalled, live: new Set(), reportedMs: journalled.ms };
     const effectUsage = { usage: {} };
     tickets.set(id, ticket);
     for (const { live } of [commandTally, ticket]) live.add(effectUsage);
     clock ??= { timer: setInterval(tick, tickMs), read: awakeClock(), lastMs: 0 };
-    const countedPart = (spending: Spending) => (isAgent ? spending : { ms: spending.ms });
+    const spendingToEnforce = (spending: Spending) => (isAgent ? spending : { ms: spending.ms });
     return {
       onUsage: (usage) => void (effectUsage.usage = usage),
+      // This adds the time that the journal does not have yet to the run's working time.
       activeMs: () => Math.round(ticket.spent.ms - journalled.ms + (state.activeMs ?? 0)),
       overrun() {
-        const exceeded = findExceededLimit(ticketBudget, countedPart(total(ticket)));
+        const exceeded = findExceededLimit(ticketBudget, spendingToEnforce(total(ticket)));
         const fix = `Raise "budget.ticket.${exceeded?.key ?? ''}" in tflo.json and run \`tflo resume ${id}\`, or give the ticket back with \`tflo abort ${id}\`.`;
         const ticketOverrun =
           exceeded && failure('budget', `The ticket's budget is spent: ${exceeded.text}.`, fix);
-        return commandOverrun(countedPart(total(commandTally))) ?? ticketOverrun;
+        return commandOverrun(spendingToEnforce(total(commandTally))) ?? ticketOverrun;
       },
       end(usage = effectUsage.usage) {
         tick();
@@ -72,7 +73,10 @@ export function createMeter({ ticket: ticketBudget, ...commandBudget }: Settings
           tally.spent = addSpending(tally.spent, { ...usage, ms: 0 });
         }
         if (ticket.live.size === 0) tickets.delete(id);
-        if (commandTally.live.size === 0) clock = void clearInterval(clock?.timer);
+        if (commandTally.live.size === 0) {
+          clearInterval(clock?.timer);
+          clock = undefined;
+        }
         const unreportedMs = Math.round(ticket.spent.ms - ticket.reportedMs);
         ticket.reportedMs += unreportedMs;
         return unreportedMs;

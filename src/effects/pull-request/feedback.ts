@@ -30,8 +30,7 @@ export async function readFeedback({ work }: State, artifacts: Artifacts): Promi
 
 /** Fails if the stored feedback is missing, because no step can create it again. */
 export async function checkFeedbackExists({ state, artifacts }: EffectContext, step: Step): Promise<Result> {
-  if (!repliesToFeedback(state, step) || Array.isArray(await artifacts.readJson(feedbackFile)))
-    return undefined;
+  if (!isFeedbackStep(state, step) || Array.isArray(await artifacts.readJson(feedbackFile))) return undefined;
   return failure(
     'damaged',
     `${artifacts.pathOf(feedbackFile)} is gone, or cannot be read.`,
@@ -39,7 +38,7 @@ export async function checkFeedbackExists({ state, artifacts }: EffectContext, s
   );
 }
 
-export function repliesToFeedback({ work }: State, step: { id: string }): boolean {
+export function isFeedbackStep({ work }: State, step: { id: string }): boolean {
   return work.rework?.kind === 'rework' && step.id === work.playbook.retryFrom;
 }
 
@@ -53,6 +52,7 @@ export function describeSource({ kind, by, file: name, line }: Feedback): string
 /** The feedback for a prompt. Each point gets a share of the space, so a long log cannot hide the rest. */
 export function feedbackText(feedback: readonly Feedback[], maxLength = maxPromptLength): string {
   const checkCount = feedback.filter(({ kind }) => kind === 'check').length;
+  // Half of the space is for the logs of checks, and half is for comments.
   const shareOf = (count: number) => Math.floor(maxLength / 2 / Math.max(count, 1));
   return blocks(
     ...feedback.map((each, index) => {
@@ -99,7 +99,7 @@ async function addNewFeedback({ services, state, artifacts }: EffectContext): Pr
     .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
     .slice(0, maxFeedbackPoints);
   if (newPoints.length === 0) return [];
-  // A run of this effect that was killed may have stored some of them already.
+  // If tflo crashed here earlier, some of them may be stored already.
   const earlier = (await readFeedback(state, artifacts)).filter(
     ({ id }) => !newPoints.some((each) => each.id === id),
   );

@@ -17,7 +17,7 @@ import { bullets } from '../../support/markdown.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { unreadComments } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
-import { feedbackText, readFeedback, repliesToFeedback } from '../pull-request/feedback.ts';
+import { feedbackText, readFeedback, isFeedbackStep } from '../pull-request/feedback.ts';
 import { answerFile, readRoleAnswer, lastProof, objectionFile } from '../stored-artifacts.ts';
 import { attachmentsFolder, fetchAttachments } from './attachments.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
@@ -156,7 +156,7 @@ async function gatherPromptInput(
         ? {
             text: feedbackText(feedback),
             whole: feedbackText(feedback, Infinity),
-            replies: repliesToFeedback(state, step),
+            replies: isFeedbackStep(state, step),
           }
         : undefined,
     findings: proof ? blockingFindings(proof) : [],

@@ -14,7 +14,7 @@ import {
 } from '../context.ts';
 import { checkTestCommandIsSet } from '../gate/proofs.ts';
 import { memoryFor } from '../memory.ts';
-import { checkFeedbackExists, repliesToFeedback } from '../pull-request/feedback.ts';
+import { checkFeedbackExists, isFeedbackStep } from '../pull-request/feedback.ts';
 import { readInputs, type StepInput } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { commitHandEdits, noticeHandEdits } from '../worktree/hand-edits.ts';
@@ -118,7 +118,7 @@ async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]
   await context.emit({ type: 'step-started' });
   const memory = await memoryFor(context, step, ticket);
   const stepRole = roleFor(step, state.work.type);
-  const role = repliesToFeedback(state, step) ? withReplies(stepRole) : stepRole;
+  const role = isFeedbackStep(state, step) ? withReplies(stepRole) : stepRole;
   const assignment = { agent, step, role, ticket, inputs, memory };
   const reply = await askAgent(context, assignment);
   if (failed(reply) || 'type' in reply) return reply;

@@ -38,7 +38,7 @@ async function stopOnWindows(live: ChildRecord[], env: Environment): Promise<num
   return others.length;
 }
 
-// A record is a small file that identifies a child whose tag cannot be read, because the child cleared its
+// Each child gets a record, a small file that identifies it if its tag cannot be read because it cleared its
 // environment or runs on Windows. Records are only a fallback, so a failed write is ignored. They are not synced
 // to disk, since no process survives a power cut.
 

@@ -33,6 +33,7 @@ export async function readHookFiles(roots: string[]): Promise<HookFiles> {
     if (found) files[file] = found;
     const names = isFolder && depth < maxDepth ? await listFolder(file) : [];
     const hooks = names.filter((name) => !name.endsWith('.sample') && name !== '__pycache__').sort();
+    // Entries past the limit are not read. Their count is stored under the name `*`, so that a new one is noticed.
     if (hooks.length > maxFolderEntries) files[path.join(file, '*')] = { digest: String(hooks.length) };
     for (const name of hooks.slice(0, maxFolderEntries)) await add(path.join(file, name), depth + 1);
   }
@@ -75,6 +76,7 @@ export async function restoreHookFiles(before: HookFiles, backupFolder: string):
     if (!original) continue;
     await mkdir(path.dirname(file), { recursive: true });
     if (original.link !== undefined && original.link !== now?.link) await symlink(original.link, file);
+    // A hook that was too large to copy stays removed.
     if (original.content === undefined) continue;
     await writeFile(file, original.content, 'base64');
     await chmod(file, original.mode ?? 0o755);
