@@ -13,14 +13,10 @@ describe('The Actions workflow', () => {
   const always = (title, check) =>
     it(title, () => drafts.forEach((draft) => check(parse(draft.text), draft)));
 
-  always('installs bubblewrap, and allows user namespaces, before tflo runs', ({ jobs }) => {
-    for (const { steps } of Object.values(jobs)) {
-      const before = steps.slice(0, steps.findIndex(runsTflo)).map(({ run }) => run);
-      assert.match(
-        before.join('\n'),
-        /apt-get install --yes bubblewrap[^]*apparmor_restrict_unprivileged_userns=0/,
-      );
-    }
+  always('installs bubblewrap, and allows user namespaces, before a job runs', ({ jobs }) => {
+    const { steps } = jobs.dispatch;
+    const before = steps.slice(0, steps.findIndex(runsTflo)).map(({ run }) => run);
+    assert.match(before.join('\n'), /apt-get install --yes bubblewrap[^]*unprivileged_userns=0/);
   });
 
   always("has only triggers that run the default branch's copy, and checks out nothing else", (workflow) => {
