@@ -141,7 +141,7 @@ export function refuseStaleJob(
   ticket?: Ticket,
 ): Result {
   const refuse = (change: string) =>
-    failure('busy', `${change} since the pass.`, 'The next pass decides again.');
+    failure('busy', `${change} after the conductor last checked.`, 'The next pass decides again.');
   if (previous?.work.marker === job.claimId) return refuse('Another process has run it');
   const wasEdited = ticket && job.textDigest !== undefined && job.textDigest !== digest(editableText(ticket));
   return wasEdited ? refuse('It was edited') : undefined;

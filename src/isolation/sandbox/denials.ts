@@ -32,15 +32,20 @@ export async function findDenials(run: EndedProcess): Promise<Denial[]> {
   const lines = [...new Set(run.output.split(/\n|\\n/))];
   const linesLike = (pattern: RegExp) => lines.filter((line) => pattern.test(line)).slice(-maxLinesRead);
   const missingNames = new Set(linesLike(missingVariable).join(' ').match(/\w+/g));
-  // A refused host explains an error such as "fetch failed" by itself. `localhost` without a port means that the
-  // kernel counted a refused connection, but cannot say to which port.
-  const mayHaveHitClosedPort =
-    (run.refused.length > 0 ? /refused|EPERM/i : connectionError).test(run.output) ||
-    run.refused.some(({ host, port }) => host === 'localhost' && !port);
-  const denied: UnclassifiedDenial[] = [
+  const named = [
     ...run.refused.flatMap((endpoint) => networkDenials(endpoint, run)),
     ...linesLike(fileError).flatMap((line) => fileDenials(line, run)),
-    ...(mayHaveHitClosedPort ? portDenials(run, await run.listeningPorts()) : []),
+  ];
+  // `localhost` without a port means that the kernel counted a refused connection, but cannot say to which port.
+  const wasPortRefused = run.refused.some(({ host, port }) => host === 'localhost' && !port);
+  const ports =
+    wasPortRefused || connectionError.test(run.output) ? portDenials(run, await run.listeningPorts()) : [];
+  // A denied host or socket explains an error such as "fetch failed" by itself.
+  const mayGuess =
+    wasPortRefused || !named.some(({ setting }) => setting === 'hosts' || setting === 'sockets');
+  const denied: UnclassifiedDenial[] = [
+    ...named,
+    ...ports.filter(({ isGuess }) => mayGuess || !isGuess),
     ...run.policy.withheld
       .filter((name) => missingNames.has(name))
       .map((target): UnclassifiedDenial => ({ setting: 'env', target })),
