@@ -15,6 +15,11 @@ const rows = {
     programs: { '.pyenv/shims/python': '', '.pyenv/.git/HEAD': '' },
     shown: '.pyenv/versions/3.12/lib/os.py .python-version',
   },
+  'a Python in such a clone at an unusual place': {
+    env: { PATH: '~/pyenv/versions/3.12/bin' },
+    programs: { 'pyenv/versions/3.12/bin/pydoc3': '', 'pyenv/.git/HEAD': '' },
+    shown: 'pyenv/versions/3.12/lib/os.py',
+  },
   'toolchains that variables have moved': {
     env: { XDG_DATA_HOME: '~/data', RUSTUP_HOME: '~/rust', SSL_CERT_FILE: '~/company/ca.pem' },
     shown: 'data/mise/installs/node/bin/node rust/toolchains/stable/bin/rustc company/ca.pem',

@@ -39,7 +39,7 @@ const installationMarks = words('lib lib64 libexec codex-package.json');
 
 /** With one of these it is a toolchain, even inside a project. */
 const toolchainMarks = words(
-  'pyvenv.cfg conda-meta pkg/tool lib/rustlib lib/jrt-fs.jar include/node bin/cache/dart-sdk',
+  'pyvenv.cfg bin/pydoc3 conda-meta pkg/tool lib/rustlib lib/jrt-fs.jar include/node bin/cache/dart-sdk',
 );
 
 /** Folders in the home folder that hold much besides any one program. */
