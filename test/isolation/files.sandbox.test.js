@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { chmodSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
+import { tryLock } from '../../src/support/lock.ts';
 import { closeServers, makeSandbox, startServer } from '../helpers/sandbox.js';
 import { barePath, git, scratchFolder, writeFiles } from '../helpers/scratch.js';
 
@@ -84,6 +85,14 @@ describe('files in the sandbox', () => {
     env.PATH = `${home}/.local/bin:${barePath}`;
     assert.equal((await run('zed')).output, '1.2');
     assert.equal((await run('cat ~/.local/share/notes.txt')).exitCode, 1);
+  });
+
+  it('does not mount anything over a lock of tflo’s own, which may be gone by then', async () => {
+    const folder = scratchFolder('locks');
+    const lock = await tryLock(folder);
+    const { output } = await makeSandbox({ setting: { read: [folder] } }).run('cat /proc/self/mountinfo');
+    await lock.release();
+    assert.ok(output.includes(folder) && !output.includes('.socket'), output);
   });
 
   it('covers a socket in a folder that it shows, unless the settings open it', async () => {

@@ -68,18 +68,18 @@ export function runFailure(
 /** Explains a run that was stopped or never started. Returns undefined if the program exited by itself. */
 export function interruptionFailure(
   profile: AgentProfile,
-  { ended, output }: ProcessResult,
+  exit: ProcessResult,
   task: Pick<AgentTask, 'timeoutMs' | 'silenceMs' | 'logFile'>,
 ): Failure | undefined {
   const { name } = profile;
   const fix = `See what it was doing in ${task.logFile}. If the work needs longer, raise the limit.`;
-  switch (ended) {
+  switch (exit.ended) {
     case 'exited':
       return undefined;
     case 'cancelled':
       return cancelled();
     case 'not-started':
-      return startFailure(profile, output);
+      return startFailure(profile, exit);
     case 'timeout':
       return failure('crashed', `${name} was stopped at its time limit of ${duration(task.timeoutMs)}.`, fix);
     case 'flooded':
@@ -89,8 +89,12 @@ export function interruptionFailure(
   }
 }
 
-export function startFailure({ name, installFix }: AgentProfile, reason: string): Failure {
-  return failure('missing', `${name} could not be started. ${oneLine(reason, maxQuoteLength)}`, installFix);
+export function startFailure(
+  { name, installFix }: AgentProfile,
+  { output, isSandboxAtFault }: ProcessResult,
+): Failure {
+  const fix = isSandboxAtFault ? '`tflo doctor` tries the sandbox.' : installFix;
+  return failure('missing', `${name} could not be started. ${oneLine(output, maxQuoteLength)}`, fix);
 }
 
 export function crashFailure(

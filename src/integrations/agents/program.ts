@@ -68,7 +68,7 @@ export async function askProgram(
   const result = await (worktree === undefined
     ? processes.runTrusted(spec)
     : processes.runUntrusted({ ...spec, kind: 'agent', worktree, access }));
-  return result.ended === 'not-started' ? startFailure(profile, result.output) : { ...result, file };
+  return result.ended === 'not-started' ? startFailure(profile, result) : { ...result, file };
 }
 
 interface RunControl {

@@ -106,8 +106,8 @@ export function createSandbox(runner: ProcessRunner, userEnv: Environment, optio
         denials.push({ setting: 'env', target, isCredential: true });
     return denials.length > 0 ? { ...result, denials } : result;
 
-    function notStarted({ cause, fix }: Failure) {
-      return runner.refuse(prepared, `${cause} ${fix}`);
+    async function notStarted({ cause, fix }: Failure) {
+      return { ...(await runner.refuse(prepared, `${cause} ${fix}`)), isSandboxAtFault: true };
     }
   }
 

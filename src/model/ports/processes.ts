@@ -75,6 +75,8 @@ export interface ProcessResult {
   /** The end of both streams in order of arrival, redacted. For `not-started`, it is the reason. */
   output: string;
   durationMs: number;
+  /** For `not-started`: the sandbox failed, and not the program. */
+  isSandboxAtFault?: boolean;
   /** How many processes a check left running, which tflo then stopped. */
   leftRunning?: number;
   /** What the sandbox refused the process. This need not be why it failed, and it may not have failed at all. */

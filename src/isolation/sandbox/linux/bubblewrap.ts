@@ -88,6 +88,7 @@ async function run(
         ended: 'not-started',
         stdout: '',
         durationMs: 0,
+        isSandboxAtFault: true,
         output: `The sandbox could not start: ${result.output.trim()}`,
       };
     const [leftRunning = 0, refusedCount = 0] = report.split(' ').map(Number);
@@ -130,7 +131,10 @@ function mountArguments(mounts: readonly Mount[], input: (content: string | Uint
 /** A read-only folder does not stop a connection to a socket in it, so each of the machine's sockets is covered. */
 async function hideSockets({ mounts, sockets }: Policy): Promise<Mount[]> {
   const table = await readFile('/proc/net/unix', 'utf8');
-  const paths = new Set([...table.matchAll(/^(?:\S+ +){7}(\/.*)$/gm)].map(([, file = '']) => file));
+  // tflo's own locks listen below /proc/self. They are harmless, and one that went away would keep the sandbox from starting.
+  const paths = new Set(
+    [...table.matchAll(/^(?:\S+ +){7}(\/(?!proc\/self\/).*)$/gm)].map(([, file = '']) => file),
+  );
   return arrangeMounts([...paths].map((path) => ({ kind: 'read', path })))
     .filter(
       ({ kind, path }) =>

@@ -87,7 +87,7 @@ async function run(
     if (result.ended !== 'exited' || (await ifExists(lstat(started))))
       return { ...result, output: result.output.replaceAll(mirror, '') };
     const output = `The sandbox could not start: ${result.output.trim()}`;
-    return { ended: 'not-started', stdout: '', durationMs: 0, output };
+    return { ended: 'not-started', stdout: '', durationMs: 0, isSandboxAtFault: true, output };
   } finally {
     proxy.close();
   }
