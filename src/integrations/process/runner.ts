@@ -112,7 +112,7 @@ async function supervise(
     if (printedLength > (spec.maxOutputLength ?? Infinity)) end('flooded');
   };
   const captured = capture(child, spec, { onOutput, onListenerError: cancel });
-  if (spec.launcher) connectLauncher(child as ChildProcess, spec.launcher);
+  if (spec.launcher) connectLauncher(child, spec.launcher);
   const isRunning = () => child.exitCode === null && child.signalCode === null;
   const record = () => (isRunning() ? recordChild(recordsDir, pid, processTag) : undefined);
   const recording = isWindows ? waitAtMost(recordAfterMs, exit).then(record) : record();
