@@ -101,11 +101,12 @@ export default defineConfig(
   },
   {
     files: ['src/**/*.ts'],
-    // Apart from the process runner, these start only git, the user's editor or a fixed system program.
+    // Apart from the process runner, these start only git, a fixed system program, or the user's own
+    // editor or agent on the user's terminal.
     ignores: [
       'src/integrations/process/**',
       'src/integrations/git/git.ts',
-      'src/cli/commands/handoff.ts',
+      'src/cli/commands/{handoff,steer}.ts',
       'src/store/local/checkout-files.ts',
       'src/support/process-identity.ts',
     ],

@@ -79,6 +79,7 @@ const except = flag(
   '--except <rule[:file]=reason>',
   'let what one rule finds pass, on your word; may be repeated',
 );
+const approvePlan = flag(toggle, '--approve-plan', 'stop for your approval once the story is written');
 const ticketIds = z.array(z.coerce.string()).optional();
 const noInput = z.object({});
 const takesTicket = { args: '[id]', input: z.object({ id: text }) };
@@ -147,7 +148,7 @@ export const commands = {
   start: workCommand({
     description: 'take one ticket all the way to a pull request, without questions',
     example: 'start --pick 42',
-    input: z.object({ pick, type }),
+    input: z.object({ pick, type, approvePlan }),
     run: async (project, input) => (await start()).start(project, input),
   }),
   triage: workCommand({
@@ -167,6 +168,7 @@ export const commands = {
       keepGoing: flag(toggle, '--keep-going', 'leave a ticket that needs you, and take the next'),
       until: flag(text, '--until <HH:MM>', 'claim nothing after this time'),
       pick: flag(ticketIds, '--pick <id...>', 'take only these tickets, in this order'),
+      approvePlan,
     }),
     run: async (project, input) => (await import('../loop/loop.ts')).loop(project, input),
   }),
@@ -188,6 +190,7 @@ export const commands = {
       request: z.string(),
       pr: flag(toggle, '--pr', 'push the branch, and open a pull request'),
       type,
+      approvePlan,
     }),
     run: async (project, input) => (await loadFlowAndSkill()).flow(project, input),
   }),
@@ -246,6 +249,24 @@ export const commands = {
     example: 'pause 42',
     run: async (project, { id }) => (await loadInterrupt()).pause(project, id),
   }),
+  tell: command({
+    description: 'send the agent a message, even while it works',
+    args: '<text> [id]',
+    example: 'tell "Keep the old option as an alias" 42',
+    input: z.object({ text: z.string(), id: text }),
+    run: async (project, input) => (await import('./use-cases/tell.ts')).tell(project, input),
+  }),
+  // This row hands the worktree over. For `agent`, the caller then opens what `conversationLaunch` returns.
+  'take-over': workCommand({
+    description: 'stop the agent, commit its work, and hand the worktree to you',
+    args: '[id]',
+    example: 'take-over --agent 42',
+    input: z.object({
+      id: text,
+      agent: flag(toggle, '--agent', "then open the ticket's conversation in the agent's own interface"),
+    }),
+    run: async (project, { id }) => (await import('./use-cases/take-over.ts')).takeOver(project, id),
+  }),
   abort: command({
     description: 'give the ticket back; a branch with commits is kept',
     args: '[id]',
@@ -283,6 +304,12 @@ export const commands = {
       return { ticket: entries.at(-1)?.state.work, transitions: entries.map(transitionView) };
     },
   }),
+  diff: command({
+    description: "show a ticket's change, finished or not",
+    ...takesTicket,
+    example: 'diff 42',
+    run: async (project, { id }) => (await import('./use-cases/diff.ts')).diff(project, id),
+  }),
   handoff: command({
     description: 'write what a fresh agent or a person needs to continue',
     ...takesTicket,
@@ -298,10 +325,19 @@ export const commands = {
       (await loadHandoff()).receiveHandoff(project, { name, choose: chooseHandoff }),
   }),
   rework: workCommand({
-    description: "take a pull request's review comments and CI failures back through the cycle",
-    ...takesTicket,
-    example: 'rework 42',
-    run: async (project, { id }) => (await import('../conductor/rework.ts')).rework(project, id),
+    description: "have the agent follow up on your note, or on a pull request's reviews and CI failures",
+    args: '[id]',
+    example: 'rework --note "Rename the flag to --silent" 42',
+    input: z.object({
+      id: text,
+      note: flag(text, '--note <text>', 'what to change, or a question; needs no pull request'),
+      comment: flag(
+        z.array(z.string()).optional(),
+        '--comment <file:line=text>',
+        'a note on one line; may be repeated',
+      ),
+    }),
+    run: async (project, input) => (await import('../conductor/rework.ts')).rework(project, input),
   }),
   sync: workCommand({
     description: 'run one pass of the conductor, and whatever it starts',

@@ -7,8 +7,9 @@ import type { Project } from '../model/project.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
 import { conduct, sync } from './commands/conduct.ts';
 import { handoff, receiveHandoff } from './commands/handoff.ts';
-import { dryRun, log, prove, status } from './commands/reports.ts';
+import { diff, dryRun, log, prove, status } from './commands/reports.ts';
 import { demo, doctor, importBoard, trust } from './commands/setup.ts';
+import { takeOver, tell } from './commands/steer.ts';
 import type { ParsedCommand } from './parse.ts';
 import { previewText, runReply } from './render/run.ts';
 import { exitCodes, type Context, type HandlerResult, type ProjectContext } from './reply.ts';
@@ -51,10 +52,13 @@ const handlers: { [Name in Exclude<CommandName, 'demo'>]: Handler<Input<Name>> }
     const reply = await ticketHandler(commands.pause)(context, input);
     return failed(reply) ? reply : { ...reply, exitCode: exitCodes.done };
   },
+  tell,
+  'take-over': takeOver,
   abort: ticketHandler(commands.abort, 'Give this ticket back? Any work stays on its branch.'),
   answer: ticketHandler(commands.answer),
   status,
   log,
+  diff,
   handoff,
   'handoff-receive': receiveHandoff,
   rework: ticketHandler(commands.rework),

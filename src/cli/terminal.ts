@@ -14,6 +14,10 @@ import { padded } from './table.ts';
 export interface Terminal {
   /** Whether there is a person to ask. */
   readonly isInteractive: boolean;
+  /** Whether standard output is a terminal, and not a file or another program. */
+  readonly isOutputShown: boolean;
+  /** Prints to standard error. */
+  warn(text: string): void;
   /** With `--json` this goes to standard error, which leaves standard output to the one document. */
   say(text: string): void;
   showProgress: (progress: Progress) => void;
@@ -58,6 +62,8 @@ export function createTerminal(wantsJson: boolean, { stdout, stderr }: Streams):
     get isInteractive() {
       return progressStream.isTTY && process.stdin.isTTY;
     },
+    isOutputShown: stdout.isTTY,
+    warn: (text) => write(stderr, text),
     say,
     showProgress(event) {
       if (event.kind === 'loop') idWidth = 5;

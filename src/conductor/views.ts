@@ -61,10 +61,14 @@ function pullView(
     (snapshot.running.includes(key) ? record.run?.job : undefined);
   const wasApproved = details.reviews.some(({ approves, isByCollaborator }) => approves && isByCollaborator);
   const approval = isApproved ? 'approved' : wasApproved ? 'outdated' : 'none';
-  const doing = { merge: 'Its checks are running on the merged result.', restack: 'It is being restacked.' };
+  const doing = {
+    merge: 'Its checks are running on the merged result.',
+    restack: 'It is being restacked.',
+    conflict: 'Its conflict with its base is being resolved.',
+  };
   const statusText =
     (job &&
-      (job === 'merge' || job === 'restack'
+      (job === 'merge' || job === 'restack' || job === 'conflict'
         ? doing[job]
         : `${labelName(job, snapshot.settings.labels)} is running.`)) ??
     (details.isQueued ? "It is in GitHub's merge queue." : undefined) ??

@@ -36,10 +36,13 @@ export const editorCommands: Record<Exclude<CommandName, 'say' | 'import'>, Equi
   'create-pr': ['createPr', 'Create Pull Request', true],
   resume: ['resume', 'Resume', true],
   pause: ['pause', 'Pause', true],
+  tell: ['tell', 'Tell the Agent', true],
+  'take-over': ['takeOver', 'Take Over', true],
   abort: ['abort', 'Abort', true],
   answer: ['answer', 'Answer', true],
   status: ['status', 'Show Status', true],
   log: ['showLog', 'Show Log', true],
+  diff: ['diff', 'Show the Change', true],
   handoff: ['handoff', 'Write a Handoff', true],
   'handoff-receive': ['handoffReceive', 'Receive a Handoff'],
   rework: ['rework', 'Rework', true],
@@ -62,6 +65,7 @@ const proveButton = (title: string, options: Suggestion['options']) => ({
 /** The flags that change what the editor's equivalent is. */
 const suggestionsByFlag: Record<string, Suggestion> = {
   'start --pick': inPalette('startCard', 'Start This Ticket'),
+  'rework --note': inPalette('followUp', 'Ask for a Follow-up'),
   'sync --dry-run': inPalette('previewSync', 'Preview a Sync'),
   'loop --keep-going': inPalette('loop', 'Loop Over Tickets', ' with "Keep going"'),
   'trust --restore': inPalette('trust', 'Review Git Changes', ' (Put Back)'),

@@ -6,6 +6,7 @@ import { isDelivered } from '../model/run.ts';
 import type { Posted } from '../model/state.ts';
 import type { StepView, TicketView, TransitionView } from '../model/views.ts';
 import { plural } from '../support/text.ts';
+import { reworkName } from '../support/ticket-wording.ts';
 import { duration, localDay, localTime } from '../support/time.ts';
 import { failureText, inEditorWords } from './advice.ts';
 import { pullOf } from './ticket-actions.ts';
@@ -25,14 +26,16 @@ export function stateText(ticket: TicketView): string {
 }
 
 function reworkText({ rework }: TicketView): string | undefined {
-  return rework?.kind === 'rework' ? `rework ${rework.count}` : rework?.kind;
+  return rework?.kind === 'rework' && !rework.isUncounted
+    ? `rework ${rework.count}`
+    : rework && reworkName(rework);
 }
 
 function phaseText({ kind, phase, attempt, maxAttempts, rework }: TicketView): string {
   // `dispatch` is the stored name for a job of the conductor, which reads and then posts a comment.
   if (kind === 'dispatch' && phase !== 'escalated') return phase === 'implementing' ? 'reading' : 'posting';
   if (phase === 'implementing' || phase === 'verifying') return `${phase} ${attempt}/${maxAttempts}`;
-  if (phase === 'pr-ready' && rework) return 'pushing';
+  if (phase === 'pr-ready' && rework?.pull) return 'pushing';
   // A flow or a skill may end without a pull request.
   return phase === 'pr-ready' && kind !== 'ticket' ? 'finishing' : phase;
 }
@@ -46,6 +49,7 @@ export function pullNameOf(ticket: TicketView): string {
 function outcomeText(ticket: TicketView): string {
   const { kind, outcome, rework, fate } = ticket;
   if (fate) return `${pullNameOf(ticket)} ${fate}`;
+  if (rework && !rework.pull) return `follow-up ${isDelivered(outcome) ? 'done' : 'given up'}`;
   if (rework)
     return `${pullNameOf(ticket)}, ${reworkText(ticket) ?? ''} ${outcome?.kind === 'pull-request' ? 'pushed' : 'given up'}`;
   if (outcome?.kind === 'pull-request') return pullNameOf(ticket);
@@ -78,7 +82,7 @@ export function iconOf(ticket: TicketView): string {
 
 function endIconOf({ outcome, rework, fate }: TicketView): string {
   if (fate) return fate === 'merged' ? 'git-merge' : 'git-pull-request-closed';
-  if (rework || outcome?.kind === 'pull-request') return 'git-pull-request';
+  if (rework?.pull || outcome?.kind === 'pull-request') return 'git-pull-request';
   return outcome?.kind === 'branch' ? 'git-branch' : outcome?.kind === 'comment' ? 'comment' : 'discard';
 }
 
@@ -152,5 +156,7 @@ export function phasesOf(ticket: TicketView, journal?: readonly TransitionView[]
 function phaseLabel({ kind, rework, ending }: TicketView, phase: PhaseView['phase']): string {
   if (phase === 'verifying') return 'Verify';
   if (phase === 'implementing') return kind === 'dispatch' ? 'Read' : 'Implement';
-  return rework ? 'Push' : { 'pull-request': 'Pull request', branch: 'Branch', comment: 'Comment' }[ending];
+  return rework?.pull
+    ? 'Push'
+    : { 'pull-request': 'Pull request', branch: 'Branch', comment: 'Comment' }[ending];
 }

@@ -12,6 +12,8 @@ import { plural, shortId } from '../support/text.ts';
 import type { EffectHandler } from './context.ts';
 import { isStillProven } from './gate/proofs.ts';
 import { fileList } from './pull-request/body.ts';
+import { checkForNewComments } from './pull-request/feedback.ts';
+import { writeReplies } from './pull-request/replies.ts';
 import { readSkillTests, summarizeLayers } from './steps/skills/results.ts';
 import {
   allAssumptions,
@@ -26,9 +28,15 @@ export const conclude: EffectHandler<'conclude'> = async (context) => {
   const [isProven, proof] = await Promise.all([isStillProven(context), passingProof(state, artifacts)]);
   if (failed(isProven)) return isProven;
   if (!isProven || !proof) return { type: 'proof-voided' };
+  const { rework } = state.work;
+  const obstacle =
+    (await checkForNewComments(context)) ??
+    (rework && (await services.repository.advanceBranch(rework.branch, proof.commit, rework.start)));
+  if (obstacle) return obstacle;
   const files = await services.repository.changedFiles(proof.base, proof.commit);
   if (failed(files)) return files;
   await writeSummary({ state, artifacts, files, proof });
+  await writeReplies(context);
   return { type: 'concluded' };
 };
 

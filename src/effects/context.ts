@@ -14,6 +14,8 @@ export interface EffectContext {
   services: Services;
   /** The ticket's state when the effect started. It is not updated while the effect runs. */
   state: State;
+  /** The ticket's state now, with any message that has come since the effect started. */
+  latestState: () => State;
   /** Stays the same when the effect is repeated after a pause or a crash. */
   effectId: string;
   /** Tags the effect's child processes, and carries the signal that stops it. */

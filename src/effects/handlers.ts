@@ -9,6 +9,7 @@ import { blockOnGitConfigChanges, checkGitConfig } from './git-config-guard.ts';
 import { remember } from './memory.ts';
 import { runStep } from './steps/run-step.ts';
 import * as ticket from './ticket/update-ticket.ts';
+import { saveWork } from './worktree/hand-edits.ts';
 import { prepare, release } from './worktree/lifecycle.ts';
 
 /** Loads a handler on first use, so that the first agent does not wait for the later effects' code. */
@@ -20,6 +21,7 @@ const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
   'take-card': ticket.takeTicket,
   prepare,
   'run-step': runStep,
+  'save-work': saveWork,
   commit: lazy(async () => (await import('./commit/commit.ts')).commit),
   'run-gate': lazy(async () => (await import('./gate/run-gate.ts')).runGate),
   'follow-base': lazy(async () => (await import('./base/follow-base.ts')).followBase),
@@ -42,6 +44,7 @@ const handlers: { [Kind in Effect['kind']]: EffectHandler<Kind> } = {
 const effectsThatRunGitHooks: Effect['kind'][] = [
   'prepare',
   'run-step',
+  'save-work',
   'commit',
   'run-gate',
   'follow-base',

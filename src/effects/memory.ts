@@ -4,6 +4,7 @@ import path from 'node:path';
 import { readNotebook, saveToNotebook } from '../memory/notebook.ts';
 import { describeOutcome, renderRetro } from '../memory/retro.ts';
 import { failed, type Result } from '../model/failure.ts';
+import type { State } from '../model/state.ts';
 import type { RunStep } from '../model/steps.ts';
 import { maxMemoryLength } from '../model/text-limits.ts';
 import type { Ticket } from '../model/ticket.ts';
@@ -90,8 +91,13 @@ async function writeRetro(context: EffectContext): Promise<Result<string>> {
     plannedFiles: planned && [...new Set(planned)],
     changedFiles: failed(files) ? [] : files.map((file) => file.path),
   });
-  await artifacts.write(work.rework ? `retro-rework-${work.rework.count}.md` : 'retro.md', retro);
+  await artifacts.write(retroFileOf(state), retro);
   const headline = `${inline(work.title, 100)} (${describeOutcome(state.outcome)})`;
   const problem = await saveToNotebook(services.layout, { id: work.id, line: headline, learnings });
   return failed(problem) ? problem : retro;
+}
+
+function retroFileOf({ work: { rework }, round }: State): string {
+  if (!rework) return 'retro.md';
+  return rework.isUncounted ? `retro-follow-up-${round}.md` : `retro-rework-${rework.count}.md`;
 }

@@ -7,7 +7,7 @@ const maxTestsListed = 300;
  * Writes what the reviewer is told about the proof. Nothing is escaped, because the prompt quotes it.
  * `objections` are steps' unmet requests to redo an earlier step, and `pointers` are hints at suspicious edits.
  */
-export function reviewRequest(proof: Proof, objections: readonly string[] = []): string {
+export function reviewRequest(proof: Proof, objections: readonly string[] = [], resolution?: string): string {
   const pending = proof.exceptions.filter(({ status }) => status === 'pending');
   const pointers = proof.pointers.map(
     ({ message, file, line }) =>
@@ -20,6 +20,7 @@ export function reviewRequest(proof: Proof, objections: readonly string[] = []):
     section('What tflo has run', bullets(results)),
     section('Tests that fail on the base and pass now', bullets(proof.redToGreen.slice(0, 30))),
     section('Worth a close look', bullets([...objections, ...pointers])),
+    section('How a conflict with the base was resolved', resolution),
     section('Exceptions to accept or refuse', exceptions || 'None.'),
   );
 }

@@ -99,6 +99,7 @@ export function jobsFor(project: Project, services: Services, record: LoopRecord
     const done = claimNext(project, services, tracker, {
       pick: record.picks?.find((id) => !takenIds.includes(id)),
       except: takenIds,
+      approvePlan: record.approvePlan,
       beforeClaim: (work) => addToRecord(work),
       beforeTakeOver: (state) => addToRecord(state.work, spendingOf(state)),
     });

@@ -44,13 +44,14 @@ interface LoopOptions {
   count: number;
   parallel?: number;
   keepGoing?: boolean;
+  approvePlan?: boolean;
   /** The time of day, as `HH:MM`, after which nothing more is claimed. */
   until?: string;
   pick?: readonly string[];
 }
 
 export async function loop(project: Project, options: LoopOptions): Promise<Result<RunView>> {
-  const { count, parallel = 1, keepGoing = false } = options;
+  const { count, parallel = 1, keepGoing = false, approvePlan } = options;
   const now = new Date();
   const until = options.until === undefined ? undefined : nextTimeOfDay(options.until, now);
   const problem =
@@ -76,7 +77,7 @@ export async function loop(project: Project, options: LoopOptions): Promise<Resu
     // Inherited tickets do not count towards `count` when the user picked tickets by name.
     const tickets = inherited.map((each) => ({ ...each, isExtra: picks && !picks.includes(each.id) }));
     const limits = { count, parallel, keepGoing, until: until?.toISOString() };
-    return { v: 1, id, startedAt, ...limits, picks, tickets, activeMs: 0 };
+    return { v: 1, id, startedAt, ...limits, approvePlan, picks, tickets, activeMs: 0 };
   };
   return prepareMemoryDir(project.layout)
     .then(() => withLoopLock(project, id, openRecord))

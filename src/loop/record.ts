@@ -20,6 +20,7 @@ const recordSchema = z.object({
   count: z.number(),
   parallel: z.number(),
   keepGoing: z.boolean(),
+  approvePlan: z.boolean().optional(),
   until: z.string().optional(),
   picks: z.array(z.string()).optional(),
   /**

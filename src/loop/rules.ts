@@ -50,6 +50,8 @@ export function afterTicket(
   const { cause, ...stop } = describeStop(id, ticket);
   const count = streak?.cause === cause ? streak.count + 1 : 1;
   if (!keepGoing) return { streak, stop };
+  // The user asked for these stops, so they are no sign that every ticket will fail.
+  if (cause === 'approval' || cause === 'by-hand') return { streak };
   const message = `${maxSameCauseInARow} tickets in a row stopped for one cause. ${stop.message}`;
   const kind = stop.kind === 'escalation' ? 'streak' : stop.kind;
   return { streak: { cause, count }, stop: count < maxSameCauseInARow ? undefined : { kind, message } };

@@ -11,6 +11,8 @@ export const effectSchema = z.discriminatedUnion('kind', [
   // Creates the run's worktree.
   z.object({ kind: z.literal('prepare') }),
   z.object({ kind: z.literal('run-step'), step: z.string() }),
+  // Commits the unfinished work for a person who has taken over.
+  z.object({ kind: z.literal('save-work') }),
   z.object({ kind: z.literal('commit') }),
   z.object({ kind: z.literal('run-gate') }),
   // Brings the ticket's branch onto the current base.

@@ -44,6 +44,7 @@ export const escalationReasons = [
   'comment', // A late comment on the ticket needs a person.
   'reached-base', // Unproven work has been pushed to the base.
   'base-rewritten',
+  'conflict', // The change conflicts with the base, and no agent is to resolve that unasked.
   'denied', // A run failed after the sandbox had denied it something.
 ] as const;
 export type EscalationReason = (typeof escalationReasons)[number];

@@ -1,5 +1,6 @@
 // The events that the workflow reacts to: requests from outside, and the results of effects. The journal
 // stores each event's `type`, so those keep the word "card" for a ticket.
+import type { Conflict } from './conflict.ts';
 import type { TicketDigests, EscalationReason, FailedCommand, StoredDenials } from './escalation.ts';
 import type { Failure } from './failure.ts';
 import type { Facts } from './playbook.ts';
@@ -19,6 +20,9 @@ export type Request =
   /** For an answer given in a comment on the ticket, `by` is its author and `comment` is its key. */
   | { type: 'answer'; option: string; note?: string; by?: string; comment?: string }
   | { type: 'abort'; reason?: string }
+  /** A message for the agent. A request may be applied twice after a crash, which `id` shows. */
+  | { type: 'tell'; id: string; text: string }
+  | { type: 'take-over' }
   | { type: 'pause'; isShutdown?: boolean }
   /** The ticket's pull request was merged or closed. */
   | { type: 'settled'; fate: PullRequestEnding }
@@ -61,6 +65,8 @@ export type EffectResult = EffectResultBase &
     | { type: 'step-malformed'; problem: string }
     /** A person is to make the change. */
     | { type: 'handed-over' }
+    /** The work so far is committed, for the person who has taken over. */
+    | { type: 'work-saved' }
     /** The ticket is too vague to work on. */
     | { type: 'given-back'; reason: string; fingerprint: string }
     /** The effect needs a person's decision, so the run escalates. */
@@ -75,6 +81,8 @@ export type EffectResult = EffectResultBase &
         ran?: FailedCommand;
       }
     | { type: 'committed'; commit: string }
+    /** A rework has only answered questions. `commit` is the one that was proven before. */
+    | { type: 'unchanged'; commit: string }
     /** The gate's mechanical rules passed. The review is still to come. */
     | { type: 'rules-passed' }
     | { type: 'gate-passed'; commit: string }
@@ -93,8 +101,13 @@ export type EffectResult = EffectResultBase &
      * ids of those on the pull request.
      */
     | { type: 'commented'; detail: string; comments: string[]; feedback: string[] }
-    /** `rebase`: the base was force-pushed. `merge`: the checks fail together with the base's new commits. */
-    | { type: 'base-changed'; by: 'rebase' | 'merge' }
+    /**
+     * `rebase`: the base was force-pushed. `merge`: the change conflicts with the base's new commits in `conflicts`,
+     * or else the checks fail together with them.
+     */
+    | { type: 'base-changed'; by: 'rebase' | 'merge'; conflicts?: string[] }
+    /** The branch includes the newer base, and the worktree has the conflicts that are left to resolve. */
+    | { type: 'base-conflicted'; baseCommit: string; conflict: Conflict }
     /** The branch includes the newer base. Moving a branch that has no commits of its own counts as `merge`. */
     | { type: 'base-followed'; by: 'rebase' | 'merge'; baseCommit: string }
     | { type: 'pushed'; remote?: string; warning?: string }

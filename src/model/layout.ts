@@ -60,4 +60,6 @@ export interface Layout {
   ticketLock: (id: string) => string;
   shared: (name: string) => string;
   processes: string;
+  /** Holds a folder for each ticket, with the agents' conversations. They never leave this machine. */
+  conversations: string;
 }

@@ -1,4 +1,5 @@
 import { needsNote } from './escalation.ts';
+import { deliveredBranchOf } from './run.ts';
 import type { State } from './state.ts';
 
 export interface NextAction {
@@ -24,7 +25,8 @@ export function nextAction(state: State, isOwned = false): NextAction {
     return { command: 'answer', advice };
   }
   if (hold?.kind === 'person') {
-    const advice = `Make the change in ${state.worktree ?? 'the worktree'}, then run \`tflo verify ${work.id}\`.`;
+    const handBack = state.byHand === 'take-over' ? ` Or hand it back to the agent with ${resume}.` : '';
+    const advice = `Make the change in ${state.worktree ?? 'the worktree'}, then run \`tflo verify ${work.id}\`.${handBack}`;
     return { command: 'verify', advice };
   }
   if (isOwned && hold?.kind === 'waiting')
@@ -35,7 +37,7 @@ export function nextAction(state: State, isOwned = false): NextAction {
       return { command: 'resume', advice: `Run ${resume} to finish updating the ticket and tidying up.` };
     if (state.fate) return { advice: `Nothing: its pull request was ${state.fate}.` };
     if (outcome?.kind === 'pull-request') return { advice: 'Review the pull request.' };
-    if (outcome?.kind === 'branch') return { advice: `Review the branch ${work.branch}.` };
+    if (outcome?.kind === 'branch') return { advice: `Review the branch ${deliveredBranchOf(work)}.` };
     return { advice: work.card ? 'Run `tflo start` for the next ticket.' : 'Nothing: it has ended.' };
   }
   if (hold?.kind === 'stopped') {

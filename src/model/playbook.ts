@@ -65,6 +65,10 @@ export const factsSchema = z.object({
   document: z.string().optional(),
   skill: z.string().optional(),
   researchMode: z.enum(['base', 'deep']).optional(),
+  /** The acceptance criteria of a story that a person edited before approving it. They replace the ticket's. */
+  editedCriteria: z.array(z.string()).optional(),
+  /** Further criteria, which comments and messages have asked for since the work began. */
+  addedCriteria: z.array(z.string()).optional(),
   /** The skill's structure has faults. */
   isUnsound: z.boolean().optional(),
 });

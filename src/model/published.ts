@@ -24,7 +24,7 @@ export function findPublishedPull(entries: readonly Entry[]): Published | undefi
     return undefined;
   const { number, url, draft } = state.outcome;
   const { rework, branch, stackedOn } = state.work;
-  const isReworked = last.work.rework?.pull.number === number;
+  const isReworked = last.work.rework?.pull?.number === number;
   const latestRework = isReworked ? last.work.rework : rework;
   return {
     pull: { number, url, draft },
@@ -35,4 +35,18 @@ export function findPublishedPull(entries: readonly Entry[]): Published | undefi
     last,
     isCurrent: isReworked || last.work.marker === state.work.marker,
   };
+}
+
+/** Finds a ticket's or a flow's change that is delivered only on a branch, unless the ticket was claimed again since. */
+export function findDeliveredBranch(
+  entries: readonly Entry[],
+): Pick<Published, 'state' | 'last'> | undefined {
+  const last = entries.at(-1)?.state;
+  const state = entries.findLast(
+    ({ state: { outcome } }) => outcome?.kind === 'pull-request' || outcome?.kind === 'branch',
+  )?.state;
+  if (!last || !state || state.work.kind === 'skill') return undefined;
+  const hasPull = state.outcome?.kind === 'pull-request' && state.outcome.number !== undefined;
+  const isCurrent = last.work.rework !== undefined || last.work.marker === state.work.marker;
+  return isCurrent && !hasPull ? { state, last } : undefined;
 }

@@ -3,6 +3,7 @@ import type { Outcome, State, RunSpec } from './state.ts';
 
 export const maxAttempts = 3;
 export const maxReworks = 3;
+export const maxConflictRounds = 2;
 
 /** Whether anything is left to do, even if it is only an update to the ticket. */
 export function isActive({ phase, pending }: State): boolean {
@@ -17,6 +18,14 @@ export function countAttempts({ judgedAttempts, attempt, failedAttempts, gateRun
 export function isDelivered(outcome: Outcome | undefined): boolean {
   return outcome?.kind === 'pull-request' || outcome?.kind === 'branch' || outcome?.kind === 'comment';
 }
+
+/** The branch on which the change is delivered. A rework has a branch of its own only while it runs. */
+export function deliveredBranchOf({ rework, branch }: RunSpec): string {
+  return rework?.branch ?? branch;
+}
+
+/** Holds the agent's replies to a rework's points. */
+export const repliesFile = 'replies.md';
 
 /** The summary file of a run that has no ticket on which to report. */
 export function summaryFileOf({ kind }: RunSpec): string | undefined {

@@ -94,6 +94,11 @@ export const settingsSchema = z.strictObject({
   tracker: tracker.prefault({}),
   forge: forge.prefault({}),
   agent: agentSetting.default({ kind: 'manual' }).describe('Who implements the tickets.'),
+  effort: z
+    .enum(['normal', 'thorough'])
+    .default('normal')
+    .describe('"thorough" gives each role a separate agent on its own tier, even on a simple ticket.'),
+  approvePlan: z.boolean().default(false).describe('Stop for your approval once the story is written.'),
   roles: z
     .record(nameSetting, roleSetting)
     .default({})

@@ -57,11 +57,13 @@ export interface TicketView {
   outcome?: Outcome;
   /** What a conductor's job reads and comments on. */
   subject?: Subject['kind'];
-  /** Set when the latest run works on a pull request that was already open. `branch` is that pull request's. */
-  rework?: Pick<Rework, 'kind' | 'count' | 'pull' | 'branch'>;
+  /** Set when the latest run works on a change that was already delivered, on `branch`. */
+  rework?: Pick<Rework, 'kind' | 'count' | 'pull' | 'branch' | 'isUncounted'>;
+  /** A person has taken the ticket over, and `resume` would hand it back. */
+  isTakenOver?: true;
   /** What became of the pull request, once the conductor has seen it. */
   fate?: PullRequestEnding;
-  /** What to read now: the artifact that waits for approval, or the summary of a flow or a skill. */
+  /** What to read now: the artifact that waits for approval, a rework's replies, or the summary of a flow or a skill. */
   document?: { file: string; text: string };
   branchKept?: boolean;
   /** Why the ticket is paused or waiting, or why the tracker is not up to date. */

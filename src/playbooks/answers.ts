@@ -3,9 +3,29 @@ import * as z from 'zod';
 import { oneLine } from '../support/text.ts';
 import { commonAnswer, type CommonAnswer, type Role } from './roles/role.ts';
 
-export function answerSchemaOf(role: Role): Record<string, unknown> {
+export function answerSchemaOf(role: Pick<Role, 'schema'>) {
   const { $schema, ...schema } = z.toJSONSchema(role.schema, { io: 'input', target: 'draft-7' });
   return schema;
+}
+
+/**
+ * One schema that takes the answer of any of these roles, and requires only what all answers have. A conversation
+ * must keep one schema, since the model's service bills all its turns again when the schema changes. The prompt
+ * explains the role's own fields, so the descriptions are left out here.
+ */
+export function combinedSchemaOf(roles: readonly Role[]): Record<string, unknown> {
+  const withoutDescription = (field: object) =>
+    JSON.stringify(field, (key, value: unknown) =>
+      key === 'description' && typeof value === 'string' ? undefined : value,
+    );
+  const forms = new Map<string, Set<string>>();
+  for (const [name, field] of roles.flatMap((role) => Object.entries(answerSchemaOf(role).properties ?? {})))
+    forms.set(name, new Set([...(forms.get(name) ?? []), withoutDescription(field as object)]));
+  const properties = [...forms].map(([name, texts]) => {
+    const anyOf = [...texts].map((text) => JSON.parse(text) as unknown);
+    return [name, anyOf.length === 1 ? anyOf[0] : { anyOf }] as const;
+  });
+  return { ...answerSchemaOf({ schema: commonAnswer }), properties: Object.fromEntries(properties) };
 }
 
 /** Validates an answer and drops undeclared fields. An agent that gives up needs only the base fields. */

@@ -3,9 +3,9 @@
 import { normalizeName } from '../model/lists.ts';
 import type { PlaybookSetting, StepSetting } from '../model/playbook-settings.ts';
 import type { Playbook } from '../model/playbook.ts';
-import type { Settings } from '../model/settings.ts';
+import { isManual, type Settings } from '../model/settings.ts';
 import { ticketTypes, type TicketType } from '../model/ticket.ts';
-import { compilePlaybook, withReviewer } from './compile.ts';
+import { compilePlaybook, withPlanApproval, withReviewer } from './compile.ts';
 
 const openingSteps: StepSetting[] = [
   { role: 'clarifier' },
@@ -94,6 +94,13 @@ export function flowPlaybook(
   const playbook = playbookFor(settings, type);
   const steps = playbook.steps.map((step) => (step.role === 'clarifier' ? { ...step, mayAsk: true } : step));
   return { ...playbook, ending, steps };
+}
+
+/** `isAsked` is the command's own flag. A person who makes the change by hand has no plan to approve. */
+export function withApprovalIfWanted(playbook: Playbook, settings: Settings, isAsked = false): Playbook {
+  return (isAsked || settings.approvePlan) && !isManual(settings, playbook)
+    ? withPlanApproval(playbook)
+    : playbook;
 }
 
 export function skillPlaybook({ playbooks }: PlaybookSettings): Playbook {

@@ -40,3 +40,15 @@ export function withReviewer(playbook: Playbook): Playbook {
   const reads = criteriaFile === undefined ? gateArtifacts : [criteriaFile, ...gateArtifacts];
   return { ...playbook, steps: [...playbook.steps, { ...reviewStep, reads }] };
 }
+
+/** Adds a stop for a person's approval: after the story, or if there is none, before the change is made. */
+export function withPlanApproval(playbook: Playbook): Playbook {
+  const { steps, retryFrom } = playbook;
+  const storyIndex = steps.findIndex(({ action }) => action === 'story');
+  const index = storyIndex >= 0 ? storyIndex + 1 : steps.findIndex(({ id }) => id === retryFrom);
+  const earlier = steps.slice(0, index);
+  const plan = earlier.findLast(({ produces, unless }) => produces && !unless)?.produces;
+  if (plan === undefined || steps[index]?.action === 'approve') return playbook;
+  const approval = compileStep({ id: 'plan-approval', action: 'approve', reads: [plan] }, earlier);
+  return { ...playbook, steps: steps.toSpliced(index, 0, approval) };
+}

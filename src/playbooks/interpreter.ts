@@ -1,5 +1,5 @@
 // Pure functions that decide which of a playbook's steps run next, and reset steps that must be redone.
-import type { Facts, Step } from '../model/playbook.ts';
+import type { Facts, Playbook, Step } from '../model/playbook.ts';
 import { tiers, type Tier } from '../model/ports/agent.ts';
 import { hasFailed } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
@@ -122,6 +122,20 @@ export function changeSteps(
   return Object.fromEntries(
     Object.entries(steps).map(([id, step]) => [id, isChosen(id) ? { ...step, ...change(step) } : step]),
   );
+}
+
+/** The agent's step that can rewrite an artifact. tflo assembles the story, so for that it is the plan's author. */
+export function authorOf({ steps }: Playbook, artifact: string | undefined): Step | undefined {
+  const index = steps.findIndex(({ produces }) => produces !== undefined && produces === artifact);
+  const producer = steps[index];
+  if (producer?.action !== 'story') return producer?.role === undefined ? undefined : producer;
+  const earlier = steps.slice(0, index).filter(({ role, produces }) => role && produces);
+  return earlier.findLast(({ role }) => role === 'architect') ?? earlier.at(-1);
+}
+
+/** Whether the step that mends a change can edit files, as it must to resolve a conflict. */
+export function mendingStepWrites({ steps, retryFrom }: Playbook): boolean {
+  return steps.some(({ id, role, writes }) => id === retryFrom && role !== undefined && writes);
 }
 
 const tierOfComplexity = { simple: 'fast', standard: 'standard', complex: 'deep' } as const;

@@ -1,3 +1,4 @@
+import type { ConflictedFile } from '../model/conflict.ts';
 import type { Finding } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Ticket, TicketType } from '../model/ticket.ts';
@@ -6,6 +7,8 @@ import type { Role } from './roles/role.ts';
 /** Everything that can go into the prompt for one run of a step. */
 export interface PromptInput {
   role: Role;
+  /** The step is one turn of a conversation in which the agent plays several roles. */
+  takesTurns?: boolean;
   /** The project's own instructions for the role, which add to the built-in ones or replace them. */
   own?: { text: string; replaces: boolean };
   /** tflo's notes for this run, such as where to write. They must hold no outside text. */
@@ -24,6 +27,10 @@ export interface PromptInput {
   attempt: number;
   /** In a rework: what reviewers and CI have said, and whether this role is to reply. `whole` is uncut. */
   feedback?: { text: string; whole?: string; replies: boolean };
+  /** The whole list of acceptance criteria, if it is no longer the one in the ticket or the brief. */
+  changedCriteria?: readonly string[];
+  /** The files in which the base, which tflo has just merged in, conflicts with the change. */
+  conflict?: { files: readonly ConflictedFile[] };
   /** Why the gate refused the last commit. */
   findings?: readonly Finding[];
   /** Why a later step sent the work back. */
@@ -32,10 +39,15 @@ export interface PromptInput {
   earlierAnswer?: string;
   notes?: readonly string[];
   /**
-   * The comments since the claim. `isJudging` means that the step is the gate's reviewer, and `isForComments` that
-   * the step runs again only for them.
+   * The comments and messages that no step has acted on. `isJudging` means that the step is the gate's reviewer,
+   * `isMending` that it is the one to act on them, and `isForComments` that it runs again only for them.
    */
-  newComments?: { comments: Ticket['comments']; isJudging?: boolean; isForComments?: boolean };
+  newComments?: {
+    comments: Ticket['comments'];
+    isJudging?: boolean;
+    isMending?: boolean;
+    isForComments?: boolean;
+  };
   /** Files that a person has edited in the worktree. */
   handEdits?: readonly string[];
   wasInterrupted?: boolean;

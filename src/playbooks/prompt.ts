@@ -1,8 +1,9 @@
 // Assembles an agent's prompt. The roles' own instructions are the Markdown files in prompts/.
+import type { ConflictedFile } from '../model/conflict.ts';
 import { excusableRules } from '../model/proof.ts';
 import { maxAttempts } from '../model/run.ts';
 import { checksOf } from '../model/settings.ts';
-import { enrichmentMarker, isRequired } from '../model/ticket.ts';
+import { enrichmentMarker, isRequired, type Ticket } from '../model/ticket.ts';
 import { fairShare } from '../support/collections.ts';
 import { blocks, bullets, numbered, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -11,34 +12,118 @@ import { answerSchemaOf } from './answers.ts';
 import { withoutHiddenText, envelope } from './envelope.ts';
 import type { PromptInput } from './prompt-input.ts';
 import { promptLimits } from './prompt-limits.ts';
+import conversationRules from './prompts/conversation-rules.md';
 import groundRules from './prompts/ground-rules.md';
 import { descriptionText } from './story.ts';
 
+/** One section of a prompt. */
+export interface PromptSection {
+  text: string;
+  /** What the section tells. If a conversation has been told that already, the section is left out. */
+  content?: string;
+  /** What to say in its place then. */
+  reminder?: string;
+}
+
+/** The whole prompt, for an agent that knows nothing of the ticket yet. */
 export function renderPrompt(input: PromptInput): string {
-  const { role, briefing = [], part } = input;
+  return redact(blocks(...promptSections(input).map(({ text }) => text)));
+}
+
+export function promptSections(input: PromptInput): PromptSection[] {
+  const { role, briefing = [], part, objection, earlierAnswer, newComments, handoff, repair } = input;
+  const { notes = [], handEdits = [] } = input;
   const lengths = input.artifacts.map(({ text }) => text.length);
   const lengthEach = fairShare(lengths, promptLimits.artifacts);
   const partText = part && envelope('your-part', part, promptLimits.part);
-  return redact(
-    blocks(
-      instructionsFor(input),
-      input.feedback?.replies &&
-        'This run is a rework: most of that is done, and your job is under "Feedback on the pull request".',
-      groundRules.trim(),
-      section('For this run', blocks(bullets(briefing), partText)),
-      role.seesChecks && section('The checks', checksText(input.settings)),
-      section('From earlier tickets', memoryText(input)),
+  const instructions = instructionsFor(input);
+  const always = (text: string | false | undefined) => ({ text: text || '' });
+  const once = (text: string | false | undefined, content = text || '') => ({ ...always(text), content });
+  return [
+    { ...once(instructions), reminder: reminderOf(instructions) },
+    always(reasonToReturn(input)),
+    once(blocks(groundRules.trim(), input.takesTurns && conversationRules.trim())),
+    always(section('For this run', blocks(bullets(briefing), partText))),
+    once(role.seesChecks && section('The checks', checksText(input.settings))),
+    once(section('From earlier tickets', memoryText(input))),
+    once(
       section('The ticket', envelope('ticket', ticketText(input), promptLimits.ticket)),
-      ...input.artifacts.map(({ name, text }) =>
-        section(`From an earlier step: ${name}`, envelope(name, text, lengthEach)),
-      ),
-      section('Feedback on the pull request', feedbackText(input)),
-      ...historySections(input),
+      // A new comment is sent by itself, and is no reason to send the ticket again.
+      ticketText({ ...input, ticket: { ...input.ticket, comments: [] } }),
+    ),
+    ...input.artifacts.map(({ name, text }) =>
+      once(section(`From an earlier step: ${name}`, envelope(name, text, lengthEach)), text),
+    ),
+    once(
       section(
-        'Your answer',
-        `End with one JSON object that fits this schema, and put nothing after it. If you have a tool for structured output, give it through that.\n\n${JSON.stringify(answerSchemaOf(role))}`,
+        'The acceptance criteria now',
+        introduce('criteria', numbered(input.changedCriteria ?? []), promptLimits.comments),
       ),
     ),
+    always(section('Feedback on the pull request', feedbackText(input))),
+    always(section('Conflicts with the base', input.conflict && conflictText(input.conflict))),
+    always(section('Why the gate refused the last commit', findingsText(input))),
+    always(
+      section('Why the work came back to you', introduce('objection', objection, promptLimits.objection)),
+    ),
+    once(
+      section('Your last answer', introduce('earlier-answer', earlierAnswer, promptLimits.earlierAnswer)),
+      earlierAnswer,
+    ),
+    once(
+      section(
+        "A note from the ticket's owner",
+        introduce('owner-note', blocks(...notes), promptLimits.notes),
+      ),
+    ),
+    always(section('New comments', newComments && newCommentsText(newComments))),
+    always(
+      section('Edits made by hand', introduce('edited-files', handEdits.join('\n'), promptLimits.notes)),
+    ),
+    always(section('This step was interrupted', input.wasInterrupted ? interruptedText : '')),
+    once(section('The latest handoff', introduce('handoff', handoff, promptLimits.handoff))),
+    always(section('Your last answer could not be used', repair && repairText(repair))),
+    always(section('Your answer', answerText(input))),
+  ];
+}
+
+/** Repeats the heading that names the role. */
+function reminderOf(instructions: string): string {
+  const heading = /^# .*/.exec(instructions)?.[0];
+  return blocks(
+    heading,
+    'You have had the instructions for this role, and they still hold. Your new answer replaces your last one in this role, so give it whole.',
+  );
+}
+
+function reasonToReturn({ conflict, feedback }: PromptInput): string | undefined {
+  if (conflict) return 'The change is finished, and your job now is under "Conflicts with the base".';
+  return feedback?.replies
+    ? 'This run is a rework: most of that is done, and your job is under "Feedback on the pull request".'
+    : undefined;
+}
+
+function answerText({ role, takesTurns }: PromptInput): string {
+  const tool = `If you have a tool for structured output, give it through that${takesTurns ? ", and leave out that tool's fields for other roles" : ''}.`;
+  return `End with one JSON object that fits this schema, and put nothing after it. ${tool}\n\n${JSON.stringify(answerSchemaOf(role))}`;
+}
+
+const conflictAdvice: Record<ConflictedFile['kind'], string> = {
+  text: 'has conflict markers',
+  lockfile:
+    "is a lockfile, and is now as the base has it. Do not edit it by hand: resolve the other files, and then let the package manager add this change's dependencies again",
+  deleted:
+    'was deleted or moved on one side, and changed on the other. Keep or delete it, and carry the change to wherever that code now lives',
+  binary:
+    "cannot be merged, and is now as this change had it. `git checkout HEAD -- FILE` gives you the base's version",
+};
+
+function conflictText({ files }: NonNullable<PromptInput['conflict']>): string {
+  const lines = files.map(({ path, kind }) => `${path} ${conflictAdvice[kind]}.`);
+  return blocks(
+    "The base branch has gained other people's work, and tflo has merged it into the worktree, so files that you read earlier may have changed. Git could not merge the files below. In them, the lines after `<<<<<<<` are this change's, those after `|||||||` are what both sides began with, and those after `=======` are the base's.",
+    "Edit the files so that both sides' intentions hold, and remove the markers. Never drop the base's work to make yours fit: if the two cannot both hold, set `status` to `impossible` and say why. Change only what the merge needs, and run the checks. Run no `git merge`, `git rebase` or `git commit`. Your answer still describes the whole change, and a reviewer is shown your resolution.",
+    envelope('conflicts', bullets(lines), promptLimits.notes),
   );
 }
 
@@ -63,8 +148,8 @@ function memoryText({ memory = [] }: PromptInput): string {
 
 function feedbackText({ feedback }: PromptInput): string | undefined {
   const task = feedback?.replies
-    ? "The ticket's change is already in the worktree, and is an open pull request. This round is for the points below, which override the story where they differ. Check each against the code, and mend what is right; a question needs only its answer. For a failed check, find the cause in its log: it ran in CI, and may pass here. Under `replies`, answer every point by its number, in a sentence or two to whoever made it: what you changed, or why you changed nothing."
-    : 'The change is an open pull request, and this round was for the points below. What they ask for counts as part of the ticket.';
+    ? "The ticket's change is already in the worktree, and has been handed in for review. This round is for the points below, which override the story where they differ. Check each against the code, and mend what is right; a question needs only its answer, so change no file for it. For a failed check, find the cause in its log: it ran in CI, and may pass here. Under `replies`, answer every point by its number, in a sentence or two to whoever made it: what you changed, or why you changed nothing."
+    : 'The change had been handed in for review, and this round was for the points below. What they ask for counts as part of the ticket.';
   return feedback && blocks(task, envelope('feedback', feedback.text, promptLimits.feedback));
 }
 
@@ -117,27 +202,13 @@ function ticketText(
   );
 }
 
-/** The sections about what has happened since the ticket was first read. */
-function historySections(input: PromptInput): string[] {
-  const { objection, earlierAnswer, notes = [], newComments, handEdits = [], handoff, repair } = input;
-  return [
-    section('Why the gate refused the last commit', findingsText(input)),
-    section('Why the work came back to you', introduce('objection', objection, promptLimits.objection)),
-    section('Your last answer', introduce('earlier-answer', earlierAnswer, promptLimits.earlierAnswer)),
-    section("A note from the ticket's owner", introduce('owner-note', blocks(...notes), promptLimits.notes)),
-    section('New comments', newComments && newCommentsText(newComments)),
-    section('Edits made by hand', introduce('edited-files', handEdits.join('\n'), promptLimits.notes)),
-    section('This step was interrupted', input.wasInterrupted ? interruptedText : ''),
-    section('The latest handoff', introduce('handoff', handoff, promptLimits.handoff)),
-    section('Your last answer could not be used', repair && repairText(repair)),
-  ];
-}
-
 const interruptedText =
   'An earlier run of this step was cut short, and whatever it did is still in the worktree. A person may have edited the files since, so read a file before you change it. See how far the work got, and go on from there.';
 
 /** What the agent is told just before each envelope of this name. */
 const introductions = {
+  criteria:
+    "The ticket's owner has changed or added to the criteria. This list, with these numbers, replaces the one in the ticket and the story.",
   objection:
     'A later step objects to it. Check each point against the files. Mend what is right, and say in `summary` why you left anything as it was.',
   'earlier-answer': 'Your new answer replaces it, so carry over whatever is still true.',
@@ -174,7 +245,16 @@ function findingsText({ findings = [], attempt }: PromptInput): string {
   );
 }
 
-function newCommentsText({ comments, isJudging, isForComments }: NonNullable<PromptInput['newComments']>) {
+/** What an agent is sent when comments arrive while it works. */
+export function renderInterjection(comments: Ticket['comments'], step: { isMending: boolean }): string {
+  const text = newCommentsText({ ...step, comments });
+  return redact(
+    blocks(section('New comments', text), 'Go on with your step, and end with the answer that it asks for.'),
+  );
+}
+
+function newCommentsText(newComments: NonNullable<PromptInput['newComments']>) {
+  const { comments, isJudging, isMending, isForComments } = newComments;
   const quoted = comments.map(
     ({ author, text }) => `${author || 'Someone'}:\n${withoutHiddenText(text).trim()}`,
   );
@@ -184,7 +264,9 @@ function newCommentsText({ comments, isJudging, isForComments }: NonNullable<Pro
       'The change is finished and is in the worktree, but someone commented before it was published. This run is only for that. Change what the new comments ask for, and nothing if they ask for nothing.',
     isJudging
       ? 'These came after the change was written. Report a `high` finding if it does not do what one of them asks, or if one says that it must not be published yet.'
-      : 'If a new comment says that the work must wait for something that you cannot provide, set `status` to `impossible`, and quote it in `summary`. A person then decides.',
+      : 'These came after the work began, and override the ticket and the plan where they differ. If one says that the work must wait for something that you cannot provide, set `status` to `impossible`, and quote it in `summary`. A person then decides.',
+    isMending &&
+      'If one asks for a result that no acceptance criterion covers, list that under `newCriteria`, and the reviewer will hold the change to it. Advice on how to work is no criterion.',
     quoted.length > 0 && envelope('new-comments', blocks(...quoted), promptLimits.comments),
   );
 }

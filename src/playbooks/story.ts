@@ -22,6 +22,13 @@ export function descriptionText({ description }: Pick<Ticket, 'description'>): s
   return withoutHiddenText(description).replace(emptySection, '').trim();
 }
 
+/** Reads the criteria back from a story that a person may have edited. Any kind of list will do. */
+export function criteriaInStory(story: string): string[] {
+  const [, body = ''] = /^#{1,6}\s*acceptance criteria\b.*$([^]*?)(?=^#{1,6}\s|(?![^]))/im.exec(story) ?? [];
+  const [, ...items] = body.split(/^ ?(?:\d+[.)]|[-*+])[ \t]+(?:\[[ xX]\][ \t]+)?/m);
+  return items.map((item) => item.trim().replace(/\s+/g, ' ')).filter(Boolean);
+}
+
 export interface Plans {
   brief?: Brief;
   plan?: Plan;

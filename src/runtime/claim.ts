@@ -12,7 +12,7 @@ import type { Services } from '../model/services.ts';
 import type { RunSpec, State, StopPoint } from '../model/state.ts';
 import { editableText, localSource, type Board, type Ticket, type TicketSummary } from '../model/ticket.ts';
 import type { ClaimPreview, RunView } from '../model/views.ts';
-import { playbookFor } from '../playbooks/catalogue.ts';
+import { playbookFor, withApprovalIfWanted } from '../playbooks/catalogue.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { readJournal } from '../store/journal.ts';
 import { move } from '../support/files.ts';
@@ -41,6 +41,7 @@ export interface ClaimRequest {
   /** The user's own commits, from which `tflo backfill` continues. */
   adopted?: RunSpec['adopted'];
   stopAfter?: StopPoint;
+  approvePlan?: boolean;
   /** False if a person named the ticket. */
   wasChosenByRank?: boolean;
   /** Set if the conductor claims the ticket. `textDigest` is a digest of the ticket's text as the pass read it. */
@@ -164,7 +165,7 @@ async function archiveTicketFolder({ layout, host }: Project, id: string): Promi
 
 function newRunSpec(
   { settings }: Project,
-  { board, lists, preview, baseCommit, adopted, job }: ClaimRequest,
+  { board, lists, preview, baseCommit, adopted, job, approvePlan }: ClaimRequest,
   ticket: Ticket,
   claimedFromBranch: string | undefined,
 ): RunSpec {
@@ -190,7 +191,7 @@ function newRunSpec(
     claimedFromBranch,
     adopted,
     marker: job?.claimId ?? newRandomId(),
-    playbook: playbookFor(settings, preview.type, ticket.labels),
+    playbook: withApprovalIfWanted(playbookFor(settings, preview.type, ticket.labels), settings, approvePlan),
     stackedOn: job?.stackedOn,
     isTestsOnly: job?.isTestsOnly,
   };

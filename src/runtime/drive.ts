@@ -13,6 +13,7 @@ import type { Owner } from './owner.ts';
 interface EffectInput extends Pick<EffectResult, 'worktreeSnapshot'> {
   pending: PendingEffect;
   state: State;
+  latestState: () => State;
   signal: AbortSignal;
   /** Records an intermediate result in the journal before the effect continues. */
   emit: (outcome: EffectResult) => Promise<void>;
@@ -49,9 +50,9 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
   const effects = createEffectRunner(owner, options.perform);
 
   // A request that no longer applies, such as a pause after the ticket has ended, is ignored.
-  async function interrupt(request: Interruption): Promise<void> {
-    // An abort waits for the effects to stop, so that a pull request that was just opened is recorded first.
-    if (request.type === 'abort' && !state().outcome)
+  async function interrupt(request: Interruption): Promise<undefined> {
+    // These wait for the effects to stop, so that a pull request that was just opened is recorded first.
+    if ((request.type === 'abort' || request.type === 'take-over') && !state().outcome)
       await effects.stop(({ effect }) => !isBackgroundEffect(effect));
     void (await owner.record(request));
   }
@@ -59,7 +60,7 @@ export async function drive(owner: Owner, options: DriveOptions): Promise<State>
   try {
     for (;;) {
       if (options.claimLost.aborted) return state();
-      await takeRequests(options.layout, state().work, interrupt);
+      void (await takeRequests(options.layout, state().work, interrupt));
       if (options.signal.aborted) void (await owner.record({ type: 'pause', isShutdown: true }));
       const { hold } = state();
       // The deadline is a stored time and not a timer, so it survives a restart or a laptop's sleep.
@@ -104,6 +105,7 @@ function createEffectRunner(owner: Owner, perform: DriveOptions['perform']) {
     const input = {
       pending,
       state: stateOf(owner),
+      latestState: () => stateOf(owner),
       signal,
       emit,
       worktreeSnapshot: previous?.worktreeSnapshot,

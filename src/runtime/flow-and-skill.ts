@@ -9,7 +9,7 @@ import type { Services } from '../model/services.ts';
 import type { RunSpec } from '../model/state.ts';
 import { bareTicket, type TicketType } from '../model/ticket.ts';
 import type { RunView } from '../model/views.ts';
-import { flowPlaybook, rolesIn, skillPlaybook } from '../playbooks/catalogue.ts';
+import { flowPlaybook, rolesIn, skillPlaybook, withApprovalIfWanted } from '../playbooks/catalogue.ts';
 import { roleFor } from '../playbooks/roles/table.ts';
 import { artifactsIn } from '../store/artifacts.ts';
 import { prepareMemoryDir } from '../store/layout.ts';
@@ -30,10 +30,16 @@ type RunRequest = Pick<RunSpec, 'kind' | 'type' | 'playbook' | 'scratch' | 'mark
 
 export function flow(
   project: Project,
-  { request, pr, type }: { request: string; pr?: boolean; type?: TicketType },
+  {
+    request,
+    pr,
+    type,
+    approvePlan,
+  }: { request: string; pr?: boolean; type?: TicketType; approvePlan?: boolean },
 ): Promise<Result<RunView>> {
   const ticketType = type ?? detectType({ title: titleOf(request), labels: [] });
-  const playbook = flowPlaybook(project.settings, ticketType, pr ? 'pull-request' : 'branch');
+  const usual = flowPlaybook(project.settings, ticketType, pr ? 'pull-request' : 'branch');
+  const playbook = withApprovalIfWanted(usual, project.settings, approvePlan);
   const run: RunRequest = { kind: 'flow', type: ticketType, playbook, marker: newRandomId(), text: request };
   return startRun(project, run).catch(diskFailure);
 }

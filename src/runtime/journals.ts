@@ -3,7 +3,7 @@ import { costOf } from '../effects/budget/unjournalled-spending.ts';
 import type { Entry } from '../model/entry.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import { storeFor, type Project } from '../model/project.ts';
-import { isDelivered, summaryFileOf } from '../model/run.ts';
+import { isDelivered, repliesFile, summaryFileOf } from '../model/run.ts';
 import type { RunSpec } from '../model/state.ts';
 import { ticketIdPattern } from '../model/ticket.ts';
 import type { TicketView } from '../model/views.ts';
@@ -28,12 +28,16 @@ export async function viewOf(project: Project, entries: readonly Entry[]): Promi
   const cost = await costOf(state, artifacts, isOwned);
   const localView = { ...ticketView(layoutOf(layout.dir), entries, isOwned), ...cost };
   const view = isOwned ? localView : await (await storeFor(project)).applyKnownClaims(localView);
-  const documentName = isDelivered(outcome) ? summaryFileOf(work) : escalation?.toRead;
+  const documentName = isDelivered(outcome) ? deliveredDocumentOf(work) : escalation?.toRead;
   if (documentName === undefined) return view;
   const text = await artifacts.read(documentName);
   if (text === undefined) return view;
   const file = artifactsIn(view.folder).pathOf(documentName);
   return { ...view, document: { file, text: clip(text, maxDocumentLength) } };
+}
+
+function deliveredDocumentOf(work: RunSpec): string | undefined {
+  return work.rework?.kind === 'rework' ? repliesFile : summaryFileOf(work);
 }
 
 /** Reads the journal of the ticket whose id the user typed. It fails if there is none. */

@@ -32,7 +32,7 @@ export interface HeldTicket {
 }
 
 export interface Owner {
-  /** The last entry as the previous owner left it, with any waiting pause or abort applied. */
+  /** The last entry as the previous owner left it, with any waiting request applied. */
   recovered: Entry | undefined;
   /** The journal's last entry, which holds the ticket's state. It is undefined before the first claim. */
   last(): Entry | undefined;
@@ -63,7 +63,11 @@ export async function recoverJournal(held: HeldTicket): Promise<Result<Owner>> {
   const writer = createWriter(held, last);
   // Requests that the previous owner never saw are older than this command, so they come first.
   if (last)
-    await takeRequests(layout, last.state.work, async (request) => void (await writer.record(request)));
+    void (await takeRequests(
+      layout,
+      last.state.work,
+      async (request) => void (await writer.record(request)),
+    ));
   const recovered = writer.last();
   const spending = recovered
     ? await unjournalledSpending(recovered.state, artifactsIn(layout.ticket(id)))

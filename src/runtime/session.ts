@@ -27,6 +27,8 @@ export interface Session {
   accepts?: (newest: State) => Result;
   /** Records the command's event. It runs before any effect, and a failure ends the command. */
   begin(owner: Owner): Promise<Result<unknown>>;
+  /** The command only writes to the journal, and leaves any pending effects for a later one. */
+  runsNoEffect?: boolean;
 }
 
 export interface DriveResult {
@@ -54,7 +56,8 @@ async function beginAndDrive(held: HeldTicket, session: Session): Promise<Result
     (await recoverJournal(held));
   if (failed(owner)) return owner;
   const problem = await session.begin(owner);
-  return failed(problem) ? problem : driveTicket(held, owner);
+  if (failed(problem)) return problem;
+  return session.runsNoEffect ? { seqBeforeCommand: owner.recovered?.seq ?? 0 } : driveTicket(held, owner);
 }
 
 /** Takes the ticket's lock on this machine, then its claim in the store. Pass the result to `releaseAfter`. */

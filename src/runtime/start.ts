@@ -30,6 +30,7 @@ import { findTicketsToSkip, remoteTicketsOn } from './skip-tickets.ts';
 interface StartOptions {
   pick?: string;
   type?: TicketType;
+  approvePlan?: boolean;
   /** `tflo triage` sets this to `claim`. */
   stopAfter?: StopPoint;
   /** The ids to skip. A loop uses this so that it takes no ticket twice. */
@@ -133,6 +134,7 @@ export async function claimNext(
       preview,
       baseCommit: base.commit,
       stopAfter: options.stopAfter,
+      approvePlan: options.approvePlan,
       wasChosenByRank: options.pick === undefined,
       async beforeClaim(...args) {
         hasBegunRun = true;

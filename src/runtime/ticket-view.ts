@@ -5,7 +5,7 @@ import type { Entry, Transition } from '../model/entry.ts';
 import type { Layout } from '../model/layout.ts';
 import { nextAction } from '../model/next-action.ts';
 import { isNoteworthy } from '../model/progress.ts';
-import { maxAttempts } from '../model/run.ts';
+import { deliveredBranchOf, isDelivered, maxAttempts } from '../model/run.ts';
 import type { State } from '../model/state.ts';
 import { currentStep, stepsOf } from '../model/steps.ts';
 import type { Condition, StepView, TicketView, TransitionView } from '../model/views.ts';
@@ -35,7 +35,7 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     step: currentStep(state) ?? null,
     attempt: state.attempt,
     maxAttempts,
-    branch: work.branch,
+    branch: isDelivered(state.outcome) && !rework?.pull ? deliveredBranchOf(work) : work.branch,
     base: work.base,
     worktree: state.worktree ?? null,
     next: next.advice,
@@ -43,7 +43,14 @@ export function ticketView(layout: Layout, entries: readonly Entry[], isOwned: b
     escalation,
     outcome: state.outcome,
     subject: work.subject?.kind,
-    rework: rework && { kind: rework.kind, count: rework.count, pull: rework.pull, branch: rework.branch },
+    rework: rework && {
+      kind: rework.kind,
+      count: rework.count,
+      pull: rework.pull,
+      branch: rework.branch,
+      isUncounted: rework.isUncounted,
+    },
+    isTakenOver: (state.byHand === 'take-over' && conditionOf(state, isOwned) === 'by-hand') || undefined,
     fate: state.fate,
     branchKept: state.isBranchKept,
     problem:

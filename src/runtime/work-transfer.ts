@@ -39,6 +39,7 @@ export function createWorkTransfer(project: Project, services: Services, store: 
   const contextFor = (state: State): EffectContext => ({
     services,
     state,
+    latestState: () => state,
     effectId: 'sharing',
     scope: { processTag: `${store.processTag(state.work.marker)}/sharing`, signal: host.signal },
     artifacts: artifactsIn(layout.ticket(state.work.id)),

@@ -49,6 +49,7 @@ export function layoutOf(memoryDir: string, dataFolder?: DataFolder): Layout {
     ticketLock: (id) => pathTo('.state', 'locks', `ticket-${id}`),
     shared: (name) => pathTo('.state', 'shared', name),
     processes: pathTo('.state', 'processes'),
+    conversations: pathTo('.state', 'conversations'),
   };
 }
 

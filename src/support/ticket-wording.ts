@@ -18,6 +18,11 @@ export function shownType({ kind, type, playbook }: TicketView): string {
 }
 
 /** The branch to show. A rework's own branch is temporary, so the pull request's is shown instead. */
+export function reworkName({ kind, isUncounted }: NonNullable<TicketView['rework']>): string {
+  if (kind === 'conflict') return 'merge of the base';
+  return kind === 'rework' && isUncounted ? 'follow-up' : kind;
+}
+
 export function shownBranch({ rework, branch }: TicketView): string {
   return rework?.branch ?? branch;
 }

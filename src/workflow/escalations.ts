@@ -10,6 +10,7 @@ import type { Escalation, EscalationReason, OptionId, StoredDenials } from '../m
 import type { EventOf } from '../model/event.ts';
 import { hasFailed } from '../model/proof.ts';
 import { findStep, stepsOf } from '../model/steps.ts';
+import { authorOf, mendingStepWrites } from '../playbooks/interpreter.ts';
 import { oneLine } from '../support/text.ts';
 import { defaultLabels, templates } from './questions.ts';
 import type { Context } from './reducers/context.ts';
@@ -67,7 +68,7 @@ function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation
 
 function isOptionAvailable(
   option: OptionId,
-  { work, facts, worktree }: Context,
+  { work, facts, worktree, byHand, commit }: Context,
   event: EscalatingEvent,
 ): boolean {
   const denials = (event.type === 'blocked' && event.denied?.denials) || [];
@@ -78,11 +79,13 @@ function isOptionAvailable(
   if (work.kind === 'dispatch') return option !== 'take-over' && option !== 'replan' && option !== 'draft';
   // A skill has no folder for a person to work in until it has a name.
   if (option === 'take-over') return work.kind !== 'skill' || facts.skill !== undefined;
-  // Only an agent's artifact can be rewritten. One that tflo assembled would come out the same again.
   if (option === 'edit')
-    return work.playbook.steps.some(
-      ({ role, produces }) => role && event.type === 'blocked' && produces === event.toRead,
-    );
+    return event.type === 'blocked' && authorOf(work.playbook, event.toRead) !== undefined;
+  if (event.type === 'blocked' && event.reason === 'conflict') {
+    if (option === 'retry') return byHand !== 'manual' && mendingStepWrites(work.playbook);
+    // A run that has no commit yet has nothing to publish.
+    if (option === 'continue') return commit !== undefined;
+  }
   if (option !== 'draft') return true;
   // An empty or conflicted change is not worth a draft, and a credential must never be pushed.
   const cannotBeDraft =
@@ -133,6 +136,7 @@ const publicReasons: EscalationReason[] = [
   'comment',
   'reached-base',
   'submodule',
+  'conflict',
 ];
 
 /** The question to post on the tracker or in a channel. It names no local path. */

@@ -1,7 +1,7 @@
 import type { Event, EventOf } from '../model/event.ts';
 import type { PullRequest } from '../model/ports/forge.ts';
 import { routineMessages } from '../model/progress.ts';
-import { isDelivered, maxAttempts, maxReworks, startCommitOf } from '../model/run.ts';
+import { deliveredBranchOf, isDelivered, maxAttempts, maxReworks, startCommitOf } from '../model/run.ts';
 import type { Rework, State, RunSpec } from '../model/state.ts';
 import { findStep, type RunStep } from '../model/steps.ts';
 import { oneLine, plural, shortId } from '../support/text.ts';
@@ -61,10 +61,15 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
     `[Gate] ${describeAttempt(situation)} ${findings.slice(0, 3).join(' ')}`,
   'proof-voided': () => '[Gate] The worktree changed after the gate passed, so the proof no longer applies.',
   commented: ({ detail }) => `Nothing is published until a new comment has been read. ${detail}`,
-  'base-changed': ({ by }, { work }) =>
+  'base-changed': ({ by, conflicts }, { work }) =>
     by === 'rebase'
       ? `[Gate] ${work.base} was force-pushed, so the ticket's commits must move to its new history.`
-      : `[Gate] ${work.base} has new commits, and the checks fail when the change is merged with them.`,
+      : `[Gate] ${work.base} has new commits, and ${conflicts ? `the change conflicts with them in ${firstTen(conflicts)}` : 'the checks fail when the change is merged with them'}.`,
+  'base-conflicted': ({ baseCommit, conflict }, { work }) =>
+    `[Gate] Merged in ${work.base} at ${shortId(baseCommit)}. Resolving ${firstTen(conflict.files.map(({ path }) => path))} does not count as an attempt.`,
+  unchanged: ({ commit }) =>
+    `The questions are answered. Nothing changed, so commit ${shortId(commit)} is still proven`,
+  'work-saved': () => 'The work so far is saved, and the worktree is yours',
   'base-followed': ({ by, baseCommit }, { work }) =>
     `[Gate] ${by === 'rebase' ? 'Rebased onto' : 'Merged in'} ${work.base} at ${shortId(baseCommit)}`,
   pushed: ({ remote, warning }, { work }) =>
@@ -72,10 +77,10 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
       ? `Pushed ${work.rework?.branch ?? work.branch} to ${remote}${warning ? `. ${warning}` : ''}`
       : `No remote to push ${work.branch} to`,
   opened: ({ pullRequest, warnings }, { work }) =>
-    work.rework
+    work.rework?.pull
       ? `Updated pull request ${pullRequest.url}`
       : [describeOpened(pullRequest), ...warnings].join(' '),
-  concluded: (_event, { work }) => `Done, on the branch ${work.branch}`,
+  concluded: (_event, { work }) => `Done, on the branch ${deliveredBranchOf(work)}`,
   posted: () => 'Posted the answer',
   overtaken: ({ reason }) => `Given up. ${reason}`,
   settled: ({ fate }) => `The pull request was ${fate}`,
@@ -91,6 +96,8 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
   answer: ({ option, by, note }) =>
     `Answered "${option}"${by ? ` on the ticket, by ${by}` : ''}${note ? `: ${note}` : ''}`,
   abort: ({ reason }) => `Aborted${reason ? `: ${reason}` : ''}`,
+  tell: ({ text }) => `Told: ${text}`,
+  'take-over': () => 'Taken over by a person',
   verify: () => 'Asked to verify',
   resume: () => 'Resumed',
   pause: () => 'Paused',
@@ -99,10 +106,14 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
 
 const firstTen = (files: string[]) => files.slice(0, 10).join(', ');
 
-function describeReworkStart({ id, base }: RunSpec, { kind, count, pull }: Rework): string {
-  return kind === 'restack'
-    ? `Restacking ticket ${id} on ${base}`
-    : `Began rework ${count} of ${maxReworks} on pull request #${pull.number}`;
+function describeReworkStart(
+  { id, base }: RunSpec,
+  { kind, count, pull, branch, isUncounted }: Rework,
+): string {
+  const subject = pull ? `pull request #${pull.number}` : `the branch ${branch}`;
+  if (kind === 'restack') return `Restacking ticket ${id} on ${base}`;
+  if (kind === 'conflict') return `Began to resolve the conflict of ${subject} with ${base}`;
+  return `Began ${isUncounted ? 'a follow-up' : `rework ${count} of ${maxReworks}`} on ${subject}`;
 }
 
 function describeStepStart({ attempt, work }: State, { role, action, joins, part, writes }: RunStep): string {

@@ -9,10 +9,12 @@ import type { Phase } from '../model/state.ts';
 import * as answers from './reducers/answers.ts';
 import * as comments from './reducers/comments.ts';
 import type { StateChange, Context } from './reducers/context.ts';
+import * as conflicts from './reducers/conflicts.ts';
 import * as gate from './reducers/gate.ts';
 import * as pauses from './reducers/pauses.ts';
 import * as runs from './reducers/runs.ts';
 import * as steps from './reducers/steps.ts';
+import * as takeOver from './reducers/take-over.ts';
 import * as required from './required-effects.ts';
 import { applyEffectFailure } from './retry-policy.ts';
 
@@ -55,6 +57,7 @@ const goTo = <E extends Event>(
 const escalate = goTo('escalated', pauses.escalate);
 const escalateGateFailure = goTo<EventOf<'gate-failed'>>('escalated', gate.recordGateRun, pauses.escalate);
 const endRun = goTo('idle', runs.endRun);
+const resolveConflict = goTo('implementing', conflicts.sendBackForConflict);
 
 export const machine = setup({
   // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-assertion -- XState infers its types from it
@@ -68,6 +71,12 @@ export const machine = setup({
     pause: { guard: fromArgs(pauses.canPause), actions: applyReducer(pauses.pause) },
     wake: { guard: ({ context }) => context.hold?.kind === 'waiting', actions: assign({ hold: undefined }) },
     abort: { guard: ({ context }) => !context.outcome, target: '.idle', actions: applyReducer(runs.endRun) },
+    tell: { guard: fromArgs(comments.isNewMessage), actions: applyReducer(comments.addMessage) },
+    'take-over': {
+      guard: fromArgs(takeOver.mayTakeOver),
+      target: '.implementing',
+      actions: applyReducer(takeOver.takeOver),
+    },
     'effect-failed': { actions: applyReducer(applyEffectFailure) },
     'edited-by-hand': { actions: applyReducer(steps.editedByHand) },
     'card-updated': { actions: request() },
@@ -93,6 +102,7 @@ export const machine = setup({
     implementing: {
       entry: [
         applyReducer(steps.skipUnneededSteps),
+        applyReducer(comments.sendBackIfTold),
         applyReducer(pauses.waitIfByHand),
         requestFrom(required.toImplement),
       ],
@@ -124,6 +134,8 @@ export const machine = setup({
           escalate,
         ],
         'base-followed': goTo('implementing', gate.moveToNewBase),
+        'base-conflicted': resolveConflict,
+        'work-saved': goTo('implementing', takeOver.workSaved),
         'handed-over': goTo('implementing', steps.handedOver),
         posted: endRun,
         'given-back': endRun,
@@ -138,7 +150,17 @@ export const machine = setup({
         committed: { actions: [applyReducer(gate.recordCommit), request({ kind: 'run-gate' })] },
         'base-changed': { actions: requestFrom(required.toFollowBase) },
         'base-followed': goTo('verifying', gate.moveToNewBase),
-        'rules-passed': { actions: [applyReducer(gate.resetReview), requestFrom(required.toReview)] },
+        'base-conflicted': resolveConflict,
+        unchanged: goTo('pr-ready', gate.keepEarlierProof),
+        // A change that a message may still alter is not worth a review.
+        tell: {
+          guard: fromArgs(comments.interruptsReview),
+          ...goTo('implementing', comments.addMessage, gate.cancelReview),
+        },
+        'rules-passed': [
+          { guard: fromArgs(comments.hasMessageForAgent), ...goTo('implementing') },
+          { actions: [applyReducer(gate.resetReview), requestFrom(required.toReview)] },
+        ],
         'step-started': { actions: applyReducer(steps.stepStarted) },
         'step-failed': [
           {
@@ -193,6 +215,7 @@ export const machine = setup({
           { guard: ({ context }) => context.isUnproven, ...goTo('pr-ready', gate.moveToNewBase) },
           goTo('verifying', gate.moveToNewBase),
         ],
+        'base-conflicted': resolveConflict,
         pushed: { actions: request({ kind: 'open-pull-request' }) },
         opened: endRun,
         overtaken: endRun,
@@ -214,6 +237,7 @@ export const machine = setup({
           {
             guard: (args) =>
               chose('draft')(args) ||
+              (chose('continue')(args) && args.context.escalation?.reason === 'conflict') ||
               (answers.isValidAnswer(args.context, args.event) &&
                 answers.keepsDraft(args.context, args.event.option)),
             ...goTo('pr-ready', answers.applyAnswer),

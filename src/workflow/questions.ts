@@ -239,6 +239,17 @@ export const templates: Record<EscalationReason, Template> = {
     confidence: 'high',
     options: [['continue', 'I rebased it in the worktree. Run the gate again.'], 'take-over', 'abort'],
   },
+  conflict: {
+    question: () => 'The change conflicts with its base. Who should resolve that?',
+    why: 'Nothing has been merged or pushed yet, and no attempt was spent.',
+    confidence: 'medium',
+    options: [
+      ['take-over', 'I will. Merge the base into the worktree, and leave the conflicts to me.'],
+      ['retry', 'The agent, with a note that says how'],
+      ['continue', 'Nobody yet. Publish the change with its conflict.'],
+      'abort',
+    ],
+  },
   denied: {
     question: () => 'Should the sandbox allow that?',
     why: 'The run failed after that, and no attempt was spent.',

@@ -29,6 +29,7 @@ export function explainRefusal(
   const causes: Partial<Record<Event['type'], string>> = {
     claim: `Ticket ${work.id} is already claimed, and ${situation}.`,
     answer: `Ticket ${work.id} has no open question: it ${situation}.`,
+    'take-over': `Ticket ${work.id} cannot be taken over: it ${phase === 'idle' ? situation : 'has no files to work on'}.`,
     verify: `Ticket ${work.id} cannot be verified now: it ${situation}.`,
   };
   const cause = causes[event.type] ?? `"${event.type}" does not apply to ticket ${work.id}: it ${situation}.`;

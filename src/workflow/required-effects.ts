@@ -10,8 +10,9 @@ import { assumptionsComment, escalationComment } from './ticket-comments.ts';
 
 /** A restack has no steps to run, but it still needs its worktree before the gate. */
 export function isReadyToVerify(context: Context): boolean {
+  const { worktree, baseMerge, work } = context;
   return (
-    areStepsFinished(context) && context.worktree !== undefined && context.work.playbook.ending !== 'comment'
+    areStepsFinished(context) && worktree !== undefined && !baseMerge && work.playbook.ending !== 'comment'
   );
 }
 
@@ -22,7 +23,8 @@ export function toImplement(context: Context): Effect[] {
   const nextEffects = (): Effect[] => {
     if (work.card && !context.isCardTaken) return [{ kind: 'take-card' }];
     if (context.worktree === undefined) return [{ kind: 'prepare' }];
-    if (context.byHand) return [];
+    if (context.baseMerge) return [{ kind: 'follow-base', by: 'merge' }];
+    if (context.byHand) return context.isHandingOver ? [{ kind: 'save-work' }] : [];
     if (work.playbook.ending === 'comment' && areStepsFinished(context)) return [{ kind: 'post' }];
     return readySteps(context).map(({ id }) => ({ kind: 'run-step', step: id }));
   };
@@ -53,7 +55,9 @@ export function toPostAssumptions(context: Context, event: EventOf<'step-done'>)
 export function toEnd({ work, outcome }: Context): Effect[] {
   const isPublished = work.card && outcome?.kind === 'pull-request';
   const needsRetro =
-    outcome?.kind !== 'not-claimed' && work.kind !== 'dispatch' && work.rework?.kind !== 'restack';
+    outcome?.kind !== 'not-claimed' &&
+    work.kind !== 'dispatch' &&
+    (work.rework?.kind ?? 'rework') === 'rework';
   const retro: Effect[] = needsRetro ? [{ kind: 'remember', about: 'retro' }] : [];
   return [...(isPublished ? [{ kind: 'finish-card' } as const] : []), { kind: 'release' }, ...retro];
 }
@@ -63,8 +67,9 @@ export function toReturnTicket({ work, outcome }: Context): Effect[] {
 }
 
 /** A draft may include work that a commit hook refused, so it needs a commit before the push. */
-export function toDeliver({ work, isUnproven }: Context): Effect[] {
+export function toDeliver({ work, isUnproven, isAnswerOnly }: Context): Effect[] {
   if (work.playbook.ending === 'branch') return [{ kind: 'conclude' }];
+  if (isAnswerOnly) return [{ kind: 'open-pull-request' }];
   return [{ kind: isUnproven ? 'commit' : 'push' }];
 }
 

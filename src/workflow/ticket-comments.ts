@@ -1,7 +1,7 @@
 // The comments that tflo posts on a ticket. Everyone on the board can read them, so they name no local path.
 import type { Escalation } from '../model/escalation.ts';
 import { maxAttempts, maxReworks } from '../model/run.ts';
-import type { Outcome, State } from '../model/state.ts';
+import type { Outcome, Rework, State } from '../model/state.ts';
 import { blocks, bullets, code, inline } from '../support/markdown.ts';
 import { shortId } from '../support/text.ts';
 import { publicExplanation, publicQuestion } from './escalations.ts';
@@ -14,16 +14,19 @@ export function statusComment(state: State): string {
   const { outcome, work } = state;
   const { rework } = work;
   const branch = `Branch ${code(outcome?.kind === 'pull-request' ? (rework?.branch ?? work.branch) : work.branch)}`;
-  const pull = rework?.pull.url ?? (outcome?.kind === 'pull-request' ? outcome.url : '');
+  const pull = rework?.pull?.url ?? (outcome?.kind === 'pull-request' ? outcome.url : '');
   if (state.fate) return `**tflo:** pull request ${state.fate}: ${pull}`;
-  const reworkLine =
-    rework &&
-    `${rework.kind === 'restack' ? 'Restacking' : `Rework ${rework.count} of ${maxReworks} of`} ${pull}`;
+  const reworkLine = rework && `${reworkHeading(rework)} ${rework.pull?.url ?? code(rework.branch)}`;
   if (!outcome) return blocks(`**tflo:** ${describeProgress(state)}.`, reworkLine, `${branch}.`);
   const branchNote =
     outcome.kind === 'pull-request' ? `${branch}.` : state.isBranchKept && `${branch}: branch KEPT.`;
   const heading = `**tflo:** ${describeOutcome(state, outcome)}`;
   return blocks(heading, outcome.kind !== 'pull-request' && reworkLine, branchNote);
+}
+
+function reworkHeading({ kind, count, isUncounted }: Rework): string {
+  if (kind !== 'rework') return kind === 'restack' ? 'Restacking' : 'Resolving the conflict of';
+  return isUncounted ? 'A follow-up on' : `Rework ${count} of ${maxReworks} of`;
 }
 
 function describeProgress({ phase, attempt, hold, byHand }: State): string {

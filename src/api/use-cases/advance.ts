@@ -9,7 +9,7 @@ import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Services } from '../../model/services.ts';
 import { isManual } from '../../model/settings.ts';
 import type { Phase, State } from '../../model/state.ts';
-import { maxNoteLength } from '../../model/text-limits.ts';
+import { checkNoteLength } from '../../model/text-limits.ts';
 import type { RunView } from '../../model/views.ts';
 import { chooseToChange } from '../../runtime/choose-ticket.ts';
 import type { Owner } from '../../runtime/owner.ts';
@@ -61,11 +61,13 @@ export async function resume(project: Project, id?: string): Promise<Result<RunV
   const loop = id === undefined && !isInWorktree ? await loopToResume(project.layout) : undefined;
   if (loop) return (await import('../../loop/loop.ts')).resumeLoop(project, loop.id);
   const result = await advance(project, id, async (state, services) => {
-    const { work, byHand, hold, outcome, pending } = state;
+    const { work, byHand, hold, outcome, pending, escalation } = state;
     const answer = await readAnswerFromTracker(services, state);
     if (answer && 'type' in answer) return answer;
     if (answer) notify(project.host, answer.problem);
-    const handsBack = byHand === 'manual' && !isManual(project.settings, work.playbook);
+    const isWithPerson =
+      byHand === 'manual' || (byHand === 'take-over' && hold?.kind === 'person' && !escalation);
+    const handsBack = isWithPerson && !isManual(project.settings, work.playbook);
     const hasNothingToRun = (outcome !== undefined || hold?.kind === 'person') && pending.length === 0;
     return hasNothingToRun && !(handsBack && !outcome) ? undefined : { type: 'resume', handsBack };
   });
@@ -105,12 +107,8 @@ export async function answer(
   project: Project,
   reply: { id?: string; option: string; note?: string },
 ): Promise<Result<RunView>> {
-  if ((reply.note?.trim().length ?? 0) > maxNoteLength)
-    return failure(
-      'usage',
-      `The note is over ${maxNoteLength.toLocaleString('en')} characters.`,
-      'Shorten it, or put the rest on the ticket or in a file that it names.',
-    );
+  const problem = checkNoteLength('note', reply.note);
+  if (problem) return problem;
   const option = reply.option.trim().toLowerCase();
   return advanceOrRefuse(project, reply.id, () => ({ type: 'answer', option, note: reply.note }));
 }

@@ -96,7 +96,10 @@ async function lastCommit(code: TicketCode): Promise<Result<{ commit: string }>>
 }
 
 /** Prefers commit ids from the journal, because the branch may have been deleted, or its name reused. */
-async function lastCommitId({ state, repository }: TicketCode): Promise<string | undefined> {
+export async function lastCommitId({
+  state,
+  repository,
+}: Omit<TicketCode, 'worktree'>): Promise<string | undefined> {
   const { work, outcome, commit, keptCommit, isBranchKept } = state;
   if (isDelivered(outcome)) return commit ?? startCommitOf(work);
   // Unfinished work may have been saved on its branch after the last proof.
@@ -107,7 +110,7 @@ async function lastCommitId({ state, repository }: TicketCode): Promise<string |
   );
 }
 
-function commitsGone(sentenceStart: string) {
+export function commitsGone(sentenceStart: string) {
   const fix = 'If the branch is still on the remote, `git fetch` brings it back.';
   return failure('missing', `${sentenceStart} no longer in this clone.`, fix);
 }

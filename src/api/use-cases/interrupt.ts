@@ -69,7 +69,7 @@ function nothingToDo(message: string): RunView {
 }
 
 /** Leaves a request file, and waits for the ticket's lock. Either the running process or this one applies it. */
-async function interrupt(project: Project, entries: Entry[], request: Interruption) {
+export async function interrupt(project: Project, entries: Entry[], request: Interruption) {
   const { work } = lastEntryOf(entries).state;
   const services = await adaptersFor(project).services();
   if (failed(services)) return services;

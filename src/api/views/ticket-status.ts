@@ -9,9 +9,9 @@ export function isSuspended({ condition }: TicketView): boolean {
   return ['paused', 'stopped', 'interrupted'].includes(condition);
 }
 
-/** A ticket that has ended can still be resumed if the tracker has not been updated yet. */
+/** A ticket that has ended can still be resumed if the tracker has not been updated yet. So can one that was taken over. */
 export function mayResume(ticket: TicketView): boolean {
-  return isSuspended(ticket) || ticket.nextCommand === 'resume';
+  return isSuspended(ticket) || ticket.isTakenOver === true || ticket.nextCommand === 'resume';
 }
 
 /** The last phase in which work was done, which is where an escalated or aborted ticket is shown. */

@@ -1,4 +1,4 @@
-// The handlers of the commands that report and change no ticket: `dry-run`, `status`, `log` and `prove`.
+// The handlers of the commands that report and change no ticket: `dry-run`, `status`, `log`, `diff` and `prove`.
 import { commands, type Input } from '../../api/commands.ts';
 import { proofText } from '../../api/views/proof-text.ts';
 import { failed } from '../../model/failure.ts';
@@ -84,6 +84,18 @@ export async function log(
     }
   }
   return { exitCode: exitCodes.done, json: { id: ticket.id, transitions }, text: follow ? '' : text };
+}
+
+export async function diff({ project, terminal }: ProjectContext, input: Input<'diff'>): HandlerResult {
+  const change = await commands.diff.run(project, input);
+  if (failed(change)) return change;
+  const { id, patch } = change;
+  if (patch === '') terminal.warn(`Ticket ${id} has changed nothing.`);
+  // A program that reads the patch gets it exactly, but an agent's text must not control a terminal.
+  const text = terminal.isOutputShown
+    ? plain(patch).replace(/^[+-].*/gm, (line) => (line.startsWith('+') ? green : red)(line))
+    : patch;
+  return { exitCode: exitCodes.done, json: change, text };
 }
 
 export async function prove({ project }: ProjectContext, input: Input<'prove'>): HandlerResult {

@@ -139,6 +139,7 @@ const eventColours: Record<string, (text: string) => string> = {
   'proof-voided': yellow,
   commented: yellow,
   'base-changed': yellow,
+  'base-conflicted': yellow,
   blocked: yellow,
 };
 

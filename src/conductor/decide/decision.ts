@@ -59,6 +59,7 @@ export function nameOf({ kind, id }: SubjectRef): string {
 }
 
 export function jobName(job: JobRecord['job'], { settings }: Pick<Snapshot, 'settings'>): string {
+  if (job === 'conflict') return 'resolving its conflict';
   return job === 'merge' || job === 'restack' ? `a ${job}` : labelName(job, settings.labels);
 }
 

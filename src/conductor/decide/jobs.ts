@@ -8,7 +8,7 @@ import type { TicketType } from '../../model/ticket.ts';
 import { withoutHookOutput } from '../../support/hook-output.ts';
 import { publicQuestion } from '../../workflow/escalations.ts';
 import { oneLine } from '../../support/text.ts';
-import { formatId } from '../../support/ticket-wording.ts';
+import { formatId, reworkName } from '../../support/ticket-wording.ts';
 import { effectsOn, type Proposal, type PassEffect, type Decision } from './decision.ts';
 import { usedLabelKey, type Labels } from './labels.ts';
 import { keyOf, type SubjectRecord, type JobRecord, type JobEnding } from './ledger.ts';
@@ -102,7 +102,7 @@ function finishJob(context: JobContext, state: State | undefined): Decision {
   const addedLabels = effects.flatMap((effect) =>
     effect && effect.kind === 'label' && effect.isOn ? effect.name : [],
   );
-  const action = `End ${label ? name(label) : `the ${job}`}${addedLabels.length > 0 ? `, and add ${[...new Set(addedLabels)].join(', ')}` : ''}`;
+  const action = `End ${label ? name(label) : `the ${job === 'conflict' ? 'merge of its base' : job}`}${addedLabels.length > 0 ? `, and add ${[...new Set(addedLabels)].join(', ')}` : ''}`;
   const removal = label && !keepsLabel && remove(label);
   return decide(action, reason, removal, ...effects, markUsed, update({ run: undefined }));
 }
@@ -140,7 +140,7 @@ function afterOutcome(context: JobContext, state: State, outcome: Outcome): Foll
   const what =
     outcome.kind === 'given-back'
       ? 'It is too vague to act on.'
-      : `The ${state.work.rework?.kind ?? 'work'} was given up.`;
+      : `The ${state.work.rework ? reworkName(state.work.rework) : 'work'} was given up.`;
   const reason = `${what} ${oneLine(why, 1000)}`.trim();
   // The ticket's status comment has reported this already, and the ticket is back in its list.
   if (isOneOf(workLabels, run.job) || !labels) return { reason, effects: [post(run.marker, reason)] };
@@ -158,12 +158,15 @@ function chainedLabel({ job }: JobRecord, { settings }: Snapshot): LabelId | und
 
 function afterPush(
   { record, run, snapshot }: JobContext,
-  { work, isUnproven }: State,
+  { work, isUnproven, isAnswerOnly, conflict }: State,
   { number, url }: Extract<Outcome, { kind: 'pull-request' }>,
 ): FollowUp {
   const { post } = effectsOn(record.ref, snapshot);
   const pushedText = {
-    rework: `Rework ${work.rework?.count ?? 0} is pushed.`,
+    rework: isAnswerOnly
+      ? 'Its questions are answered.'
+      : `${work.rework?.isUncounted ? 'A follow-up' : `Rework ${work.rework?.count ?? 0}`} is pushed.`,
+    conflict: `Its conflict with ${work.base} is resolved.`,
     restack: `It is restacked on ${work.base}.`,
   };
   const reason = work.rework
@@ -175,8 +178,9 @@ function afterPush(
   const { add, update } = effectsOn(pullRef(pull ?? { number, url, title: work.title }), snapshot);
   const next = chainedLabel(run, snapshot);
   const isOpenAndProven = (pull?.state ?? 'open') === 'open' && !isUnproven;
-  // A restack does not change the diff. The agent reviews a rework only if it reviewed the earlier version.
-  const wantsReview = work.rework ? work.rework.kind === 'rework' && record.told.includes('reviewed') : true;
+  const hasNewDiff = work.rework?.kind === 'rework' ? !isAnswerOnly : conflict !== undefined;
+  // The agent reviews a later version only if it reviewed the earlier one.
+  const wantsReview = work.rework ? hasNewDiff && record.told.includes('reviewed') : true;
   const nextJobs = isOpenAndProven ? [next && add(next), wantsReview && add('review-agent')] : [];
   return { reason, effects: [announcement, update({ ticket: work.id }), ...nextJobs] };
 }

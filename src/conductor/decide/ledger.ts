@@ -7,8 +7,8 @@ import { ticketIdPattern } from '../../model/ticket.ts';
 
 export const ledgerVersion = 1;
 
-/** A job is named after the label that asks for it. The conductor starts a restack or a merge by itself. */
-export const jobKinds = [...jobLabels, 'restack', 'merge'] as const;
+/** A job is named after the label that asks for it. The conductor starts the others by itself. */
+export const jobKinds = [...jobLabels, 'restack', 'conflict', 'merge'] as const;
 
 const refSchema = z.object({
   kind: z.enum(['issue', 'pull']),
@@ -69,10 +69,16 @@ const recordSchema = z.object({
   ticket: z.string().optional(),
   /**
    * The pull request as last seen. For a stacked one, `stackBase` is the commit that its diff starts from. `risks`
-   * describe the new dependencies and mass deletions that a person should look at.
+   * describe the new dependencies and mass deletions that a person should look at. `conflicts` has the files that
+   * conflict with the base while that is at `tip`.
    */
   version: versionSchema
-    .extend({ seenAt: z.string(), stackBase: z.string().optional(), risks: z.array(z.string()) })
+    .extend({
+      seenAt: z.string(),
+      stackBase: z.string().optional(),
+      risks: z.array(z.string()),
+      conflicts: z.object({ tip: z.string(), files: z.array(z.string()) }).optional(),
+    })
     .optional(),
   /** The version that each review or `merge-ready` label approved, by its id. Null if that is not known. */
   approvals: z.record(z.string(), versionSchema.nullable()).optional(),

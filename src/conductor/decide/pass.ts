@@ -1,6 +1,6 @@
 // The pure part of a pass. From a snapshot and the ledger, it works out what each subject (an issue or a pull
 // request) needs next, and then chooses which of the requested jobs start.
-import { labelIds } from '../../model/labels.ts';
+import { isOneOf, jobLabels, labelIds } from '../../model/labels.ts';
 import { ticketNumber } from '../../model/ticket.ts';
 import { digest } from '../../support/text.ts';
 import { alertsForIssue, alertsForPull } from './alerts.ts';
@@ -32,6 +32,9 @@ interface Assessment {
   /** The subject is closed, and the ledger can forget it. */
   isOver?: boolean;
 }
+
+/** A pull request whose merge keeps failing must not hold up the others. */
+const maxSetbacksAwaited = 2;
 
 export function decidePass(snapshot: Snapshot, storedLedger: Ledger): Pass {
   const ledger = dropForeignRecords(storedLedger, snapshot);
@@ -130,7 +133,34 @@ function assessPulls(
     run: { job: 'merge' },
     reason: 'It is approved and green, and next in the queue.',
   };
-  return [...assessments].map(([status, each]) => (status === next ? { ...each, proposal: merge } : each));
+  const all = [...assessments].map(([status, each]) => ({
+    status,
+    ...each,
+    ...(status === next && { proposal: merge }),
+  }));
+  return snapshot.settings.merge ? all.map((each) => deferConflict(each, all, snapshot)) : all;
+}
+
+type PullAssessment = Assessment & { status: PullRequestStatus };
+
+/** Each merge can make the other pull requests conflict again, so they wait for those that are on their way. */
+function deferConflict(own: PullAssessment, all: readonly PullAssessment[], snapshot: Snapshot): Assessment {
+  const jobOf = ({ proposal }: Assessment) => (proposal && 'run' in proposal ? proposal.run.job : undefined);
+  if (jobOf(own) !== 'conflict' || hasBegun(own.record, snapshot)) return own;
+  const isOnItsWay = (other: PullAssessment) => {
+    const { record, proposal, status } = other;
+    const isOlder = status.pull.number < own.status.pull.number;
+    const isRunning = snapshot.running.includes(keyOf(record.ref));
+    const job = isRunning ? record.run?.job : jobOf(other);
+    const isBusy = job
+      ? snapshot.unavailable[job] === undefined
+      : proposal !== undefined && 'action' in proposal;
+    const isStuck = record.run?.problem !== undefined || (record.setbacks ?? 0) > maxSetbacksAwaited;
+    return isBusy && !isStuck && (isOlder || job === 'merge');
+  };
+  const ahead = all.find(isOnItsWay)?.status.pull.number;
+  const waits = `It conflicts with its base. That is resolved after #${ahead ?? 0}, whose merge could cause another conflict.`;
+  return ahead === undefined ? own : { ...own, proposal: { waits } };
 }
 
 function assessIssues(statuses: PullRequestStatus[], ledger: Ledger, snapshot: Snapshot): Assessment[] {
@@ -209,6 +239,8 @@ function schedule(assessments: readonly Assessment[], snapshot: Snapshot): Asses
   });
 }
 
+const startActions = { merge: 'Merge it', restack: 'Restack it', conflict: 'Resolve its conflict' };
+
 function startJob(record: SubjectRecord, request: JobRequest, snapshot: Snapshot): Decision {
   const { run, reason, effects = [] } = request;
   const { name, decide } = effectsOn(record.ref, snapshot);
@@ -218,7 +250,7 @@ function startJob(record: SubjectRecord, request: JobRequest, snapshot: Snapshot
     isSameJob && record.run
       ? record.run
       : { marker: digest(snapshot.seed + keyOf(record.ref)), startedAt: snapshot.now };
-  const startAction = job === 'merge' ? 'Merge it' : job === 'restack' ? 'Restack it' : `Run ${name(job)}`;
+  const startAction = isOneOf(jobLabels, job) ? `Run ${name(job)}` : startActions[job];
   const action = hasBegun(record, snapshot) ? 'Take up its work again' : startAction;
   const start = { kind: 'start', on: record.ref, run: { ...run, marker: claimId, startedAt } } as const;
   return decide(action, reason, ...effects, start);

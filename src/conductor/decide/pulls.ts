@@ -16,7 +16,7 @@ export function proposeForPull(status: PullRequestStatus, snapshot: Snapshot): P
   if (pull.isFork) return refuseFork(status, snapshot);
   const rules = labels.blockingLabel
     ? [removeStaleLabel]
-    : [removeStaleLabel, restack, rework, review, requestRework, addMergeReady];
+    : [removeStaleLabel, restack, rework, review, requestRework, resolveConflict, addMergeReady];
   return rules.reduce<Proposal>((proposal, rule) => proposal ?? rule(status, snapshot), undefined);
 }
 
@@ -62,7 +62,9 @@ function unhandledFeedback({ pull, record, details, checks, unread }: PullReques
     .flatMap(({ id }) => (pull.ticket?.handled.includes(id) ? [] : `changes ${id}`));
   // Wait until every check has ended, so that one rework sees all the failures.
   const ciFailed = checks === 'failed' && details.checks.every(({ status }) => status !== 'pending');
-  const posts = unread.map(({ id }) => `changes ${id}`);
+  const posts = [...unread.map(({ id }) => id), ...(pull.ticket?.unreadMessages ?? [])].map(
+    (id) => `changes ${id}`,
+  );
   return [...refusals, ...posts, ...(ciFailed ? [`red ${pull.head}`] : [])].filter(
     (key) => !record.told.includes(key),
   );
@@ -108,8 +110,11 @@ const requestRework: Rule = (status, snapshot) => {
   if (!mayRequestRework || keys.length === 0) return undefined;
   const { name, add, blockWithLabel, markDone, decide } = effectsOn(record.ref, snapshot);
   const failedChecks = details.checks.filter(({ status }) => status === 'failed').map((check) => check.name);
-  const request =
-    status.changesRequestedBy.length > 0 ? 'asked for changes' : 'wrote something with or after the approval';
+  const lateText =
+    status.unread.length > 0
+      ? 'wrote something with or after the approval'
+      : 'sent a message too late for the agent';
+  const request = status.changesRequestedBy.length > 0 ? 'asked for changes' : lateText;
   const why = keys[0]?.startsWith('changes')
     ? `A collaborator ${request}.`
     : `CI failed: ${oneLine(failedChecks.join(', '))}.`;
@@ -118,6 +123,16 @@ const requestRework: Rule = (status, snapshot) => {
   const reason = `${why} ${noReworksLeft}`;
   return decide('Hold it', reason, ...blockWithLabel('needs-human', keys.join(), reason), markDone(...keys));
 };
+
+const resolveConflict: Rule = ({ pull }) => {
+  const files = pull.change?.conflicts?.files ?? [];
+  if (!pull.ticket || files.length === 0) return undefined;
+  return { run: { job: 'conflict', workId: pull.ticket.id }, reason: conflictText(pull.base, files) };
+};
+
+export function conflictText(base: string, files: readonly string[]): string {
+  return `It conflicts with ${base} in ${oneLine(files.join(', '), 500)}.`;
+}
 
 /** Adds `merge-ready` once a pull request of tflo's is approved and its checks have passed. */
 const addMergeReady: Rule = (status, snapshot) => {

@@ -50,6 +50,13 @@ export function findObstacle(status: PullRequestStatus, { settings }: QueueConte
     unread[0] && {
       why: `No rework has read what ${oneLine(unread[0].by)} wrote with or after the approval. Run \`tflo rework ${pull.ticket?.id ?? ''}\`, or apply ${name('merge-ready')} afresh to merge it as it is.`,
     },
+    Boolean(pull.ticket?.unreadMessages?.length) && {
+      why: `No agent has read a message that came as the ticket ended. Run \`tflo rework ${pull.ticket?.id ?? ''}\`.`,
+    },
+    Boolean(pull.change?.conflicts?.files.length) && {
+      why: 'It conflicts with its base.',
+      isTemporary: true,
+    },
     checks === 'pending' && { why: checksPending, isTemporary: true },
   ];
   return obstacles.find((obstacle): obstacle is Obstacle => Boolean(obstacle));

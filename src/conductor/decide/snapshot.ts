@@ -29,6 +29,8 @@ export interface TicketSnapshot {
   reworks: number;
   /** The ids of the reviews and comments that a rework has already addressed. */
   handled: string[];
+  /** The keys of the messages from `tflo tell` that came too late for an agent to read. */
+  unreadMessages?: string[];
   /** The head that the pull request was opened with, if tflo has pushed no other. */
   firstHead?: string;
   /** The pull request that it is stacked on. */
@@ -41,7 +43,7 @@ export interface PullSnapshot extends Pull {
   ticket?: TicketSnapshot;
   /** `details` and `change` are read only for an open pull request that tflo opened or that has its labels. */
   details?: PullDetails;
-  change?: Pick<NonNullable<SubjectRecord['version']>, 'diff' | 'risks' | 'stackBase'>;
+  change?: Pick<NonNullable<SubjectRecord['version']>, 'diff' | 'risks' | 'stackBase' | 'conflicts'>;
   /** The posts that no rework has addressed. They are read only if tflo opened it, and it may be about to merge. */
   posts?: Pick<Feedback, 'id' | 'by' | 'at'>[];
   /** The description is wrong about whether the current head is the proven commit. */

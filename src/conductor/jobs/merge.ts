@@ -21,12 +21,13 @@ import { clipMiddle, digest, oneLine } from '../../support/text.ts';
 import { exclusively } from '../access.ts';
 import { recordOf, type JobEnding, type Ledger, type SubjectRef } from '../decide/ledger.ts';
 import { getPullStatus } from '../decide/pull-request-status.ts';
+import { conflictText } from '../decide/pulls.ts';
 import { whyNotMerge } from '../decide/queue.ts';
 import { withLedger, type ConductorContext } from '../ledger-store.ts';
 import { fetchHead, fetchTip } from '../read/change.ts';
+import { resolvesConflictsOf } from '../read/conflicts.ts';
 import { readOpeningRun, pullReader } from '../read/pulls.ts';
 import { beginReading } from '../read/snapshot.ts';
-import { conflictText } from '../rounds/plan.ts';
 
 const maxTrialsKept = 20;
 
@@ -132,7 +133,7 @@ async function checkTrialMerge(
     isTrial: true,
   });
   if (failed(result)) return result;
-  if ('conflicts' in result) return declined('needs-restack', conflictText(pull.base, result.conflicts));
+  if ('conflicts' in result) return endWithConflict({ project, services }, pull, result.conflicts);
 
   const logFolder = path.join(layout.merges, String(pull.number));
   for (const name of await listFolder(logFolder))
@@ -161,6 +162,23 @@ async function checkTrialMerge(
   const why = `The checks fail once it is merged with ${pull.base} as it is now, so it was not merged. ${messages}`;
   const output = clipMiddle(blocks(...findings.flatMap(({ message, output }) => [message, output])), 8000);
   return { ...declined('needs-human', why), output };
+}
+
+/** The base has moved since the pass. The next pass has the conflict resolved, if that is tflo's to do. */
+async function endWithConflict(
+  context: ConductorContext,
+  pull: Pull,
+  files: string[],
+): Promise<Result<JobEnding>> {
+  const published = await readOpeningRun(context, pull);
+  if (failed(published)) return published;
+  const why = conflictText(pull.base, files);
+  return resolvesConflictsOf(context.services.settings, published)
+    ? dropped(why)
+    : declined(
+        'needs-restack',
+        `${why} An agent resolves conflicts only in proven pull requests that tflo opened.`,
+      );
 }
 
 function describeDeniedTrial(run: DeniedRun): string {

@@ -88,12 +88,13 @@ async function beginJob(
   job: Exclude<JobRecord['job'], 'merge'>,
 ): Promise<Result<RunView | JobEnding>> {
   if (isOneOf(workLabels, job)) return runTicket(context, start, job);
-  if (job !== 'needs-rework' && job !== 'restack') return runComment(context, start, job);
+  if (job !== 'needs-rework' && job !== 'restack' && job !== 'conflict')
+    return runComment(context, start, job);
   const ledger = await readLedger(context);
   if (failed(ledger)) return ledger;
   const { workId = '', marker } = start.run;
   const { trial: failedTrialMerge } = recordOf(ledger, start.ref);
-  const request = { kind: job === 'restack' ? job : 'rework', marker, trial: failedTrialMerge } as const;
+  const request = { kind: job === 'needs-rework' ? 'rework' : job, marker, trial: failedTrialMerge } as const;
   const end = await runRound(context, workId, request);
   return !failed(end) && 'why' in end ? { kind: 'declined', why: end.why, hold: end.blockingLabel } : end;
 }

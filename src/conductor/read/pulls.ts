@@ -1,4 +1,5 @@
 // Reads the pull requests for a snapshot, and finds the ticket that each was opened for.
+import { isPoint } from '../../effects/pull-request/feedback.ts';
 import { bodyForHead } from '../../effects/pull-request/outdated-proof.ts';
 import { anyTicketId } from '../../integrations/providers.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -7,11 +8,13 @@ import type { Pull, PullDetails, Pulls } from '../../model/ports/pulls.ts';
 import { findPublishedPull, type Published } from '../../model/published.ts';
 import { isActive } from '../../model/run.ts';
 import { mapConcurrently } from '../../support/collections.ts';
+import { commentKey, unreadMessages } from '../../triage/comments.ts';
 import { journalReader } from '../access.ts';
 import { keyOf } from '../decide/ledger.ts';
 import { pullRef, type PullSnapshot, type TicketSnapshot } from '../decide/snapshot.ts';
 import type { ConductorContext } from '../ledger-store.ts';
 import { fetchTip, readChange } from './change.ts';
+import { readConflicts } from './conflicts.ts';
 import { readsAtOnce, type ReadContext } from './context.ts';
 
 /** Anyone can name a branch after a ticket, so its journal must confirm that tflo opened the pull request. */
@@ -41,6 +44,7 @@ function ticketOf({ state, last, reworks, stackedOn }: Published): TicketSnapsho
     isUnproven: state.isUnproven,
     reworks,
     handled: rework?.handled ?? [],
+    unreadMessages: unreadMessages(last).map(commentKey),
     firstHead: rework ? undefined : state.commit,
     parent: stackedOn?.pull,
     fate: last.fate,
@@ -76,12 +80,13 @@ export function pullReader(reading: ReadContext, pulls: Pulls): (pull: Pull) => 
     for (const result of [details, change]) if (failed(result)) reading.reportUnreadable(result, key);
     if (failed(details) || failed(change)) return pullWithTicket;
     const posts = await readNewPosts(pulls, pullWithTicket, details);
-    if (failed(posts)) reading.reportUnreadable(posts, key);
-    if (failed(posts)) return pullWithTicket;
+    const conflicts = await readConflicts(reading, pull, { published, known: record?.version, tipOf });
+    for (const result of [posts, conflicts]) if (failed(result)) reading.reportUnreadable(result, key);
+    if (failed(posts) || failed(conflicts)) return pullWithTicket;
     return {
       ...pullWithTicket,
       details,
-      change,
+      change: change && { ...change, ...(conflicts && { conflicts }) },
       posts,
       isNoticeDue: await isNoticeDue(reading, pullWithTicket),
     };
@@ -101,7 +106,7 @@ async function readNewPosts(
   const feedback = await pulls.feedback(pull);
   if (failed(feedback)) return feedback;
   return feedback
-    .filter(({ kind, id }) => kind !== 'check' && !ticket.handled.includes(id))
+    .filter((each) => each.kind !== 'check' && isPoint(each) && !ticket.handled.includes(each.id))
     .map(({ id, by, at }) => ({ id, by, at }));
 }
 

@@ -1,8 +1,8 @@
-// Plans a round, which is a further run of a ticket on its open pull request. A rework addresses feedback, and
-// a restack rebases the pull request once the one that it is stacked on has ended.
+// Plans a round, which is a further run of a ticket on its open pull request. A rework addresses feedback, a
+// restack rebases the pull request once the one that it is stacked on has ended, and a third kind resolves a conflict.
 import { findCommitRemovedFromBase } from '../../effects/base/changes.ts';
-import { maxFeedbackPoints } from '../../effects/pull-request/feedback.ts';
-import { titleFor } from '../../effects/pull-request/titles.ts';
+import { findConflicts } from '../../effects/base/conflicts.ts';
+import { isPoint, maxFeedbackPoints } from '../../effects/pull-request/feedback.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { BlockingLabel } from '../../model/labels.ts';
 import type { Scope } from '../../model/ports/processes.ts';
@@ -12,14 +12,15 @@ import { maxReworks } from '../../model/run.ts';
 import type { Services } from '../../model/services.ts';
 import type { Rework, RunSpec, State } from '../../model/state.ts';
 import { isOnlyPraise } from '../../support/praise.ts';
-import { oneLine } from '../../support/text.ts';
-import { commentKey, unreadComments } from '../../triage/comments.ts';
+import { commentKey, unreadComments, unreadMessages } from '../../triage/comments.ts';
 import { noReworksLeft } from '../decide/pulls.ts';
 import { fetchTip, mergeBaseOf } from '../read/change.ts';
 
 export interface RoundRequest {
   kind: Rework['kind'];
   marker: string;
+  /** What a person has asked for by hand. */
+  notes?: Feedback[];
   /** The output of the checks that failed when this head was merged with its base. */
   trial?: { head: string; output: string };
 }
@@ -44,19 +45,26 @@ interface PlannerInput {
 export type RoundPlan = Pick<RunSpec, 'base' | 'baseCommit' | 'stackedOn'> & {
   start: string;
   feedback: Feedback[];
-};
+} & Partial<Pick<Rework, 'kind' | 'mergesBase' | 'isUncounted'>>;
+
+/** A plan together with what is known of the delivered branch. */
+export type PlannedRound = RoundPlan & Pick<Rework, 'pull' | 'head' | 'hasOthersCommits'>;
 
 type Planner = (input: PlannerInput) => Promise<Result<RoundPlan | Declined>>;
 
 const blocked = (why: string): Declined => ({ why, blockingLabel: 'needs-restack' });
 
 /** Collects the failed checks and the unread comments, and chooses the commit to start from. */
-export const planRework: Planner = async ({ services, pulls, pull, published, request, scope }) => {
+export const planRework: Planner = async (input) => {
+  const { services, pulls, pull, published, request, scope } = input;
   const { trial: failedTrialMerge, marker: claimId } = request;
   const { repository } = services;
   const { work } = published.state;
   const { stackedOn } = work;
-  if (published.reworks >= maxReworks) return { why: noReworksLeft, blockingLabel: 'needs-human' };
+  const notes = [...(request.notes ?? []), ...lateMessages(published.last)];
+  const isUncounted = notes.length > 0 || undefined;
+  if (published.reworks >= maxReworks && !isUncounted)
+    return { why: noReworksLeft, blockingLabel: 'needs-human' };
   const pullFeedback = await pulls.feedback(pull);
   if (failed(pullFeedback)) return pullFeedback;
   const failures = pullFeedback.filter(({ kind }) => kind === 'check').slice(0, maxFeedbackPoints / 2);
@@ -80,35 +88,62 @@ export const planRework: Planner = async ({ services, pulls, pull, published, re
   const ticketFeedback = await unreadOnTicket(services, published.state);
   if (failed(ticketFeedback)) return ticketFeedback;
   const comments = [
+    ...notes,
     ...ticketFeedback,
     ...pullFeedback.filter(({ kind, id }) => kind !== 'check' && !work.rework?.handled.includes(id)),
   ];
   const feedback = [...comments.slice(0, maxFeedbackPoints - failures.length), ...failures];
-  if (feedback.length === 0)
+  if (!feedback.some(isPoint)) {
+    const conflicts = failed(tip)
+      ? []
+      : await findConflicts(services, pull.head, tip, { holder: claimId, scope });
+    if (failed(conflicts)) return conflicts;
+    if (conflicts.length > 0) return planConflict(input);
     return {
-      why: 'There is nothing to rework: no check has failed, and no collaborator has said anything new.',
+      why:
+        feedback.length > 0
+          ? 'There is nothing to rework: the review asks for changes, but says nowhere which. Comment on what should change.'
+          : 'There is nothing to rework: no check has failed, and no collaborator has said anything new.',
     };
-  if (stackedOn)
-    return { base: work.base, baseCommit: work.baseCommit, stackedOn, start: pull.head, feedback };
+  }
+  const plan = { start: pull.head, feedback, isUncounted };
+  if (stackedOn) return { ...plan, base: work.base, baseCommit: work.baseCommit, stackedOn };
 
   if (failed(tip)) return tip;
   // Commits that a force-push removed from the base are not the ticket's, so the round rebases without them.
-  if (!fixesTrialMerge || removedCommit) {
-    const baseCommit = removedCommit || (await mergeBaseOf(repository, tip, pull));
-    return failed(baseCommit) ? baseCommit : { base: pull.base, baseCommit, start: pull.head, feedback };
-  }
-  // The trial's failure appears only with the base merged in, so the rework starts from that merge.
-  const message = titleFor(services.settings.titles.commit, work, `merge ${pull.base}`);
-  const merge = { kind: 'merge', commit: pull.head, onto: tip, message } as const;
-  const merged = await services.worktrees.combine({ ...merge, holder: claimId, scope });
-  if (failed(merged)) return merged;
-  return 'commit' in merged
-    ? { base: pull.base, baseCommit: tip, start: merged.commit, feedback }
-    : blocked(conflictText(pull.base, merged.conflicts));
+  const baseCommit = removedCommit || (await mergeBaseOf(repository, tip, pull));
+  // The trial's failure appears only with the base merged in, so the rework starts with that merge.
+  const mergesBase = fixesTrialMerge && !removedCommit ? {} : undefined;
+  return failed(baseCommit) ? baseCommit : { ...plan, base: pull.base, baseCommit, mergesBase };
 };
 
+/** The run itself merges the base in, and has any conflict resolved. */
+export const planConflict: Planner = async ({ services: { repository }, pull, published }) => {
+  const { stackedOn, base, baseCommit } = published.state.work;
+  const plan = {
+    kind: 'conflict',
+    start: pull.head,
+    feedback: [],
+    mergesBase: {},
+  } satisfies Partial<RoundPlan>;
+  if (stackedOn || pull.base === base) return { ...plan, base, baseCommit, stackedOn };
+  const tip = await fetchTip(repository, pull.base);
+  const forkPoint = failed(tip) ? tip : await mergeBaseOf(repository, tip, pull);
+  return failed(forkPoint) ? forkPoint : { ...plan, base: pull.base, baseCommit: forkPoint };
+};
+
+/** The messages from `tflo tell` that came as the ticket ended. */
+export function lateMessages(state: State): Feedback[] {
+  return unreadMessages(state).map((message) => ({
+    id: `note-${commentKey(message)}`,
+    kind: 'note',
+    by: '',
+    text: message.text,
+  }));
+}
+
 /** Returns the ticket's unread comments. `card` is the stored key for the ticket's place on the tracker. */
-async function unreadOnTicket(
+export async function unreadOnTicket(
   services: Services,
   { work: { card }, commentsRead }: State,
 ): Promise<Result<Feedback[]>> {
@@ -128,10 +163,6 @@ async function unreadOnTicket(
 function forcePushFeedback(base: string): Feedback {
   const text = `${base} was force-pushed. tflo rebases the branch itself after this step, so change nothing for this point.`;
   return { id: 'force-push', kind: 'check', by: `up to date with ${base}`, text };
-}
-
-export function conflictText(base: string, files: readonly string[]): string {
-  return `It conflicts with ${base} in ${oneLine(files.join(', '), 500)}, and tflo resolves no conflict.`;
 }
 
 export const planRestack: Planner = async (input) => {
@@ -166,7 +197,10 @@ export const planRestack: Planner = async (input) => {
   const rebase = { kind: 'rebase', commit: pull.head, onto: tip, from: oldBaseCommit } as const;
   const rebased = await services.worktrees.combine({ ...rebase, holder: request.marker, scope });
   if (failed(rebased)) return rebased;
-  return 'commit' in rebased
-    ? { ...plan, baseCommit: tip, start: rebased.commit }
-    : blocked(`${conflictText(base, rebased.conflicts)} ${manualAdvice}`);
+  if ('commit' in rebased) return { ...plan, baseCommit: tip, start: rebased.commit };
+  // A merge has each conflict resolved once, where a rebase could stop at every commit.
+  const baseCommit = await mergeBaseOf(repository, tip, pull);
+  return failed(baseCommit)
+    ? baseCommit
+    : { ...plan, baseCommit, start: pull.head, mergesBase: { from: oldBaseCommit } };
 };

@@ -91,6 +91,9 @@ export function ticketReply(ticket: TicketView): Reply {
       { title: 'Details', command: 'status', id },
     ],
     followups: [
+      ...(escalation?.reason === 'approval'
+        ? [{ ...followup('Approve', 'answer', id), prompt: `#${id} approve` }]
+        : []),
       ...(appliesTo.resume(ticket) ? [followup('Resume', 'resume', id)] : []),
       ...(appliesTo.pause(ticket) ? [followup('Pause', 'pause', id)] : []),
       isActive(ticket) ? followup('Abort', 'abort', id) : whatNext,

@@ -24,9 +24,10 @@ import {
   ticketReply,
   type Reply,
 } from './replies.ts';
-import { routeRequest, type Request } from './route.ts';
+import { parseSteering, routeRequest, type Request } from './route.ts';
+import { replyToSteering } from './steering.ts';
 
-interface ChatTurn extends FolderContext {
+export interface ChatTurn extends FolderContext {
   stream: vscode.ChatResponseStream;
   stop: AbortController;
 }
@@ -84,6 +85,8 @@ async function replyTo(request: Request, turn: ChatTurn): Promise<Result<Reply>>
   const { folder } = turn;
   if (!folder.usesTflo)
     return failure('settings', `tflo is not set up in ${folder.name}.`, 'Run `tflo init`.');
+  const steering = parseSteering(request, folder.tickets);
+  if (steering) return replyToSteering(steering, turn);
   const route = routeRequest(request);
   if ('question' in route) return questionReply(route.question);
   if (route.command === 'status') {

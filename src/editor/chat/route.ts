@@ -7,6 +7,29 @@ export interface Request {
   prompt: string;
 }
 
+const steeringCommands = ['tell', 'take-over', 'rework', 'diff', 'plan', 'answer'] as const;
+
+/** A slash command whose text is the user's own words, and so is not matched against phrases. */
+export interface Steering {
+  command: (typeof steeringCommands)[number];
+  id?: string;
+  text: string;
+}
+
+/** The text may begin with a ticket's id. Where words could follow, a number needs a `#` or must be a known id. */
+export function parseSteering(
+  { command: name, prompt }: Request,
+  tickets: readonly { id: string }[],
+): Steering | undefined {
+  const command = steeringCommands.find((each) => each === name);
+  if (!command) return undefined;
+  const [, hash, id = '', rest = ''] = /^(#?)([\w.-]*\d):?(?:\s+([^]*))?$/.exec(prompt.trim()) ?? [];
+  const takesText = command === 'tell' || command === 'rework' || command === 'answer';
+  const isId =
+    id !== '' && (hash === '#' || (!takesText && rest === '') || tickets.some((ticket) => ticket.id === id));
+  return isId ? { command, id, text: rest } : { command, text: prompt.trim() };
+}
+
 const commandsWithId = ['start', 'resume', 'status', 'pause', 'abort'] as const;
 
 /** A slash command counts as the sentence's first word. It also accepts ids that plain words do not. */

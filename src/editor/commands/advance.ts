@@ -4,7 +4,7 @@ import { loopsIn } from '../../api/use-cases/status.ts';
 import { failed, type Failure, type Result } from '../../model/failure.ts';
 import type { Project } from '../../model/project.ts';
 import type { ClaimPreview, RunView, TicketView } from '../../model/views.ts';
-import { idAndTitle, formatId } from '../../support/ticket-wording.ts';
+import { idAndTitle, formatId, reworkName } from '../../support/ticket-wording.ts';
 import { confirm, showInStatusBar } from '../messages.ts';
 import { appliesTo } from '../ticket-actions.ts';
 import { adviceOf } from '../wording.ts';
@@ -74,7 +74,7 @@ export const abort = onTicket('abort', appliesTo.abort, async (context, { id }) 
   if (ticket?.outcome?.kind === 'aborted' && !ticket.problem) {
     const { kind, rework, outcome } = ticket;
     const isGivenBack = kind === 'ticket' && !rework && !outcome.leavesCard;
-    const name = `${rework ? `The ${rework.kind} of ` : ''}${formatId(id)}`;
+    const name = `${rework ? `The ${reworkName(rework)} of ` : ''}${formatId(id)}`;
     showInStatusBar(`${name} is given ${isGivenBack ? 'back' : 'up'}. ${adviceOf(ticket) ?? ''}`);
   }
   return run;
@@ -110,7 +110,11 @@ export function confirmEndWork(verb: 'Abort' | 'Reject', work: WorkToEnd): Promi
 function consequences({ url, branch, rework }: WorkToEnd): string[] {
   if (branch === '') return ['The agent stops, and its answer is not posted.'];
   const kept = `Any work is committed and kept on the branch ${branch}.`;
-  if (rework) return [`The ${rework.kind} stops, and the pull request stays as it is.`, kept];
+  if (rework)
+    return [
+      `The ${reworkName(rework)} stops, and ${rework.pull ? 'the pull request' : rework.branch} stays as it is.`,
+      kept,
+    ];
   return url
     ? ['The agent stops, and the ticket goes back to the list that it came from.', kept]
     : ['It ends here, and cannot be resumed. Its artifacts stay.', kept];

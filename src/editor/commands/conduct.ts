@@ -19,6 +19,7 @@ import type { Workspace } from '../workspace/workspace.ts';
 import {
   chooseTicket,
   inFolder,
+  readInput,
   targetProjects,
   type ChosenTicket,
   type Command,
@@ -127,12 +128,16 @@ function logPass(log: Log, pass: PassView): void {
 
 /** Has the agent address the review comments and CI failures of a ticket's pull request. */
 export const rework: Command = async (editor, args) => {
+  const input = readInput(commands.rework, args);
+  if (failed(input)) return input;
   const chosen = await chooseToRework(editor.workspace, args);
   if (!chosen || failed(chosen)) return chosen;
   const { folder, id, ticket } = chosen;
   const context = { ...editor, folder, args };
   const run = await offerToSaveThen(context, { tickets: [ticket] }, () =>
-    runTicket(context, `Reworking ${formatId(id)}`, (project) => commands.rework.run(project, { id })),
+    runTicket(context, `Reworking ${formatId(id)}`, (project) =>
+      commands.rework.run(project, { ...input, id }),
+    ),
   );
   const reworked = ticketIn(run);
   if (reworked?.condition !== 'ended') return run;

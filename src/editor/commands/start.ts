@@ -37,6 +37,9 @@ function claimWith(command: typeof commands.start | typeof commands.triage): Com
 export const start = claimWith(commands.start);
 export const triage = claimWith(commands.triage);
 
+export const startWithApproval: Command = (editor, args) =>
+  start(editor, { ...args, options: { ...args.options, approvePlan: true } });
+
 /** The button on a ticket's row. If the row has lost its ticket meanwhile, no other ticket may start instead. */
 export const startCard: Command = async (editor, args) =>
   args.id === undefined ? undefined : start(editor, args);

@@ -25,4 +25,6 @@ export const commandTable: Record<string, () => Promise<Command>> = {
   ...from(() => import('./show.ts'), ['status', 'showLog', 'showOverview', 'showChannels', 'showOutput']),
   ...from(() => import('./show.ts'), ['openSettings']),
   ...from(() => import('./start.ts'), ['start', 'startCard', 'startCardAs', 'triage', 'backfill', 'loop']),
+  ...from(() => import('./start.ts'), ['startWithApproval']),
+  ...from(() => import('./steer.ts'), ['tell', 'takeOver', 'openConversation', 'followUp', 'diff']),
 };

@@ -152,7 +152,7 @@ function verifyDetail({ gateRuns, condition }: TicketView, isCurrentPhase: boole
 
 function publishDetail({ outcome, rework, fate: mergedOrClosed }: TicketView): string {
   if (outcome?.kind === 'comment') return 'Posted';
-  if (rework)
+  if (rework?.pull)
     return `#${rework.pull.number} ${mergedOrClosed ?? (isDelivered(outcome) ? 'updated' : 'is open')}`;
   if (outcome?.kind === 'branch') return 'Ready for review';
   if (outcome?.kind !== 'pull-request') return '';

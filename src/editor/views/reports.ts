@@ -21,14 +21,12 @@ export class Reports implements vscode.TextDocumentContentProvider, vscode.Dispo
   );
 
   /** A report replaces the last one of its name. */
-  async show(name: string, lines: string[]): Promise<void> {
+  async show(name: string, lines: string[], language = plainLanguage): Promise<void> {
     const uri = vscode.Uri.from({ scheme, path: `/tflo ${name}` });
     this.#texts.set(uri.path, `${redact(plain(lines.join('\n')))}\n`);
     this.#changes.fire(uri);
     const document = await vscode.workspace.openTextDocument(uri);
-    await vscode.window.showTextDocument(
-      await vscode.languages.setTextDocumentLanguage(document, plainLanguage),
-    );
+    await vscode.window.showTextDocument(await vscode.languages.setTextDocumentLanguage(document, language));
   }
 
   provideTextDocumentContent({ path }: vscode.Uri): string {

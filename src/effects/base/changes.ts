@@ -56,6 +56,12 @@ export async function fetchBase(context: EffectContext): Promise<Result<string |
   );
 }
 
+/** With no remote, the base is the local branch. Undefined if that has been rewritten since the work began. */
+export async function localBaseTip({ services: { repository }, state: { work } }: EffectContext) {
+  const tip = repository.remote ? undefined : await repository.branchHead(work.base);
+  return tip !== undefined && (await isAncestor(repository, work.baseCommit, tip)) ? tip : undefined;
+}
+
 /** Returns a result if the run cannot continue from `base` now that the base branch is at `tip`. */
 export async function checkBaseTip(context: EffectContext, range: BaseRange): Promise<Obstacle> {
   const { base, tip } = range;

@@ -3,7 +3,9 @@
 import { runRules } from '../../gate/gate.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import type { WorktreeSnapshot } from '../../model/ports/worktrees.ts';
 import { blockingFindings } from '../../model/proof.ts';
+import { startCommitOf } from '../../model/run.ts';
 import { oneLine, shortId } from '../../support/text.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { blocked, type EffectContext, type EffectHandler } from '../context.ts';
@@ -13,7 +15,8 @@ import { titleFor } from '../pull-request/titles.ts';
 import { findChangeBase } from '../stored-artifacts.ts';
 import { heldWorktree } from '../worktree/acquire.ts';
 import { expectChanges, recordExpectedWorktree, setAside } from '../worktree/unexpected-changes.ts';
-import { fetchBase, findRemovedCommitInRun } from './changes.ts';
+import { fetchBase, findRemovedCommitInRun, localBaseTip } from './changes.ts';
+import { askAboutConflict } from './conflicts.ts';
 
 /** Holds the sentence about the base's new commits that goes into the pull request. */
 export const newBaseFile = 'steps/new-base.md';
@@ -31,6 +34,8 @@ export async function tryOnNewBase(
   const trialMerge = { kind: 'merge', commit: tip, onto: commit, isTrial: true } as const;
   const merged = await services.worktrees.combine({ ...trialMerge, holder, scope });
   if (failed(merged)) return merged;
+  if ('conflicts' in merged && !state.isConflictAccepted)
+    return { type: 'base-changed', by: 'merge', conflicts: merged.conflicts };
   if ('conflicts' in merged)
     return {
       note: `${baseMovedText}, and the change conflicts with it in ${oneLine(merged.conflicts.join(', '), 500)}.`,
@@ -71,13 +76,17 @@ export async function tryOnNewBase(
 export const followBase: EffectHandler<'follow-base'> = async (context, { by }) => {
   const { services, state, artifacts, scope } = context;
   const { repository, worktrees, settings } = services;
-  const { work, commit = work.baseCommit } = state;
-  const tip = await fetchBase(context);
+  const { work, commit = startCommitOf(work) } = state;
+  const remoteTip = await fetchBase(context);
+  const tip = remoteTip ?? (await localBaseTip(context));
   if (failed(tip)) return tip;
   if (tip === undefined) return { type: 'base-followed', by: 'merge', baseCommit: work.baseCommit };
 
   const base = await findChangeBase(state, artifacts, repository);
-  const removedCommit = await findRemovedCommitInRun(context, { base, commit, tip });
+  // The commits of a stack's parent are not on the base once that is squashed, although nobody removed them.
+  const stackStart = state.commit === undefined ? work.rework?.mergesBase?.from : undefined;
+  const removedCommit =
+    remoteTip && !stackStart ? await findRemovedCommitInRun(context, { base, commit, tip }) : undefined;
   if (failed(removedCommit)) return removedCommit;
   // A person has rebased it already.
   if (by === 'rebase' && removedCommit === undefined)
@@ -96,34 +105,42 @@ export const followBase: EffectHandler<'follow-base'> = async (context, { by }) 
     kind,
     commit,
     onto: tip,
-    from: removedCommit,
+    from: removedCommit ?? stackStart,
+    keepsConflicts: kind === 'merge',
     message,
     holder,
     scope,
   });
   if (failed(combined)) return combined;
   if ('commit' in combined) {
-    const problem = await moveWorktree(context, commit, combined.commit);
+    const problem = await moveWorktree(context, commit, { head: combined.commit, tree: combined.commit });
     return problem ?? { type: 'base-followed', by: kind, baseCommit: tip };
   }
-  // The base has moved again since the trial merge. The next check before the push will find the conflict.
-  if (kind === 'merge') return { type: 'base-followed', by: kind, baseCommit: base };
+  const { kept: conflict } = combined;
+  if (conflict)
+    return (
+      askAboutConflict(context, conflict) ??
+      (await moveWorktree(context, commit, { head: conflict.merge, tree: conflict.unresolved })) ?? {
+        type: 'base-conflicted',
+        baseCommit: tip,
+        conflict,
+      }
+    );
   const conflicts = oneLine(combined.conflicts.join(', '), 500);
   return blocked('base-rewritten', `${manualAdvice} It conflicts in ${conflicts}.`);
 };
 
-/** Resets the worktree to `to`. Any edits made since the commit `from` are saved on a branch first. */
-async function moveWorktree(context: EffectContext, from: string, to: string): Promise<Result> {
+/** Resets the worktree to `target`. Any edits made since the commit `from` are saved on a branch first. */
+async function moveWorktree(context: EffectContext, from: string, target: WorktreeSnapshot): Promise<Result> {
   const { repository } = context.services;
   const worktree = await heldWorktree(context);
   if (failed(worktree)) return worktree;
   const snapshot = await worktree.snapshot();
   if (failed(snapshot)) return snapshot;
   const differences = await Promise.all(
-    [from, to].map((commit) => repository.changedFiles(commit, snapshot.tree)),
+    [from, target.tree].map((commit) => repository.changedFiles(commit, snapshot.tree)),
   );
   const isUntouched = differences.some((files) => !failed(files) && files.length === 0);
-  const target = { head: to, tree: to };
   await expectChanges(context);
   const problem = await (isUntouched ? worktree.restore(target) : setAside(context, worktree, target));
   return problem ?? recordExpectedWorktree(context);

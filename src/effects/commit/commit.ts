@@ -6,6 +6,7 @@ import { hasFailed } from '../../model/proof.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
 import { recordProof, ruleSelectionFor, findUnpushedSecrets } from '../gate/proofs.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
+import { findCommitLeftAsItWas } from '../pull-request/replies.ts';
 import { reworkSummary, titleFor } from '../pull-request/titles.ts';
 import { resolveReadOnlyChanges } from '../steps/read-only.ts';
 import { readChangeDescription } from '../stored-artifacts.ts';
@@ -20,11 +21,13 @@ import { checkHookOnBase } from './hook-trial.ts';
 
 /** Commits the worktree for the gate to prove. A hook's refusal counts as a gate failure. */
 export const commit: EffectHandler<'commit'> = async (context) => {
-  const { services, state, scope, artifacts } = context;
+  const { services, state, scope } = context;
   const { work } = state;
   // Changes made after a proof (counted in `voids`) are already known, and go through the gate too.
   const changeCheck = state.voids === 0 && !state.isUnproven ? await checkForUnexpectedChanges(context) : {};
   if (failed(changeCheck) || 'type' in changeCheck) return changeCheck;
+  const provenCommit = await findCommitLeftAsItWas({ ...context, ...changeCheck });
+  if (provenCommit) return failed(provenCommit) ? provenCommit : { type: 'unchanged', commit: provenCommit };
   await expectChanges(context);
   const worktree = await readyWorktree(context);
   if (failed(worktree)) return worktree;
@@ -32,9 +35,7 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   if (question) return question;
   const problem = await prepareHistory(context, worktree);
   if (problem) return problem;
-  const description = await readChangeDescription(state, artifacts);
-  const summary = work.rework ? reworkSummary(work.rework) : description?.summary;
-  const message = titleFor(services.settings.titles.commit, work, summary);
+  const message = titleFor(services.settings.titles.commit, work, await commitSummary(context));
   // Hooks such as `npm test` run the agent's code, which could change git's config. An unproven draft skips them.
   const checkGitConfig = state.isUnproven ? undefined : await watchGitConfig(context, worktree, 'commit');
   if (failed(checkGitConfig)) return checkGitConfig;
@@ -64,6 +65,13 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   const candidate = { ...ruleSelectionFor(context), base: work.baseCommit, commit: head };
   return recordProof(context, proofOfHookRefusal(candidate, result.refusedBy, result.output));
 };
+
+async function commitSummary({ services, state, artifacts }: EffectContext): Promise<string | undefined> {
+  const { work, conflict } = state;
+  if (conflict && (await services.repository.branchHead(work.branch)) === conflict.merge)
+    return `resolve conflicts with ${work.base}`;
+  return work.rework ? reworkSummary(work.rework) : (await readChangeDescription(state, artifacts))?.summary;
+}
 
 async function prepareHistory(context: EffectContext, worktree: Worktree): Promise<Result> {
   const { work, gateRuns } = context.state;

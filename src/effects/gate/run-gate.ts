@@ -8,20 +8,19 @@ import type { Step } from '../../model/playbook.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { Ticket } from '../../model/ticket.ts';
 import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
-import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import { readReview } from '../../playbooks/roles/reviewer.ts';
-import { criteriaOf } from '../../playbooks/story.ts';
 import { nextGateRunNumber } from '../../workflow/reducers/gate.ts';
 import { checkBaseTip, fetchBase, findBaseOf, mayHaveOtherBaseCommit } from '../base/changes.ts';
+import { showResolution } from '../base/conflicts.ts';
 import { blocked, type EffectContext, type EffectHandler, type EffectOutcome } from '../context.ts';
 import { watchTicketWorktree } from '../git-config-guard.ts';
 import {
   readChangeDescription,
   readOverruledObjections,
   unreviewedProofFile,
-  readRoleAnswer,
   readProof,
 } from '../stored-artifacts.ts';
+import { readCriteria } from '../ticket/criteria.ts';
 import { gateEnvironmentFor } from './environment.ts';
 import { recordProof, checkTestCommandIsSet, ruleSelectionFor } from './proofs.ts';
 
@@ -73,7 +72,9 @@ async function prepareReview(context: EffectContext, proof: Proof): Promise<Effe
   const patch = await services.repository.patch(proof.base, proof.commit, maxDiffLength);
   if (failed(patch)) return patch;
   const objections = await readOverruledObjections(state, artifacts);
-  await artifacts.write('review-request.md', reviewRequest(proof, objections));
+  const resolution = await showResolution(context, proof.commit);
+  if (failed(resolution)) return resolution;
+  await artifacts.write('review-request.md', reviewRequest(proof, objections, resolution));
   await artifacts.write('change.diff', patch);
   await artifacts.writeJson(unreviewedProofFile(nextGateRunNumber(state)), proof);
   return { type: 'rules-passed' };
@@ -93,7 +94,7 @@ export async function takeReview(
   const proof = await readProof(artifacts, unreviewedProofFile(nextGateRunNumber(state)), state.commit);
   if (!proof) return blocked('undecided', "The gate's results are gone from the ticket's folder.");
 
-  const criteria = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
+  const criteria = await readCriteria(context, ticket);
   const evidence = await gatherCriteria(criteria, review, services.repository, proof.commit);
   if (failed(evidence)) return evidence;
   // A wrong citation is the reviewer's mistake, so it may correct that once before an attempt is lost.

@@ -20,6 +20,8 @@ interface BodyInput {
   template?: string;
   /** What tflo found when it tried the change on commits that the base has gained. */
   newBase?: string;
+  /** Names the other open pull requests that this one conflicts with. */
+  overlaps?: string;
 }
 
 const maxFilesListed = 50;
@@ -55,6 +57,7 @@ export function pullRequestBody(input: BodyInput): string {
       heading: 'Proof',
       body: blocks(
         proof && proofTable(proof, links),
+        describeResolution(state),
         newBase && inline(newBase, 1000),
         Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits) &&
           'A person wrote some or all of this change by hand.',
@@ -81,7 +84,18 @@ export function pullRequestBody(input: BodyInput): string {
   return blocks(warning, proof && exceptionsNotice(proof), fillTemplate(sections, template));
 }
 
-function summary({ state: { work, facts }, changeDescription, proof, files, links }: BodyInput): string {
+/** Says where the change conflicted with its base, since a reviewer should read those files with care. */
+export function describeResolution({ conflict, work }: State): string | undefined {
+  const files = conflict?.files.slice(0, maxItemsListed).map(({ path }) => code(path));
+  return (
+    files &&
+    `The change conflicted with ${code(work.base)} in ${files.join(', ')}. That was resolved before this proof.`
+  );
+}
+
+function summary(input: BodyInput): string {
+  const { state, changeDescription, proof, files, links, overlaps } = input;
+  const { work, facts } = state;
   const hasWebUrl = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
   const ticket = `${work.card ? `Ticket ${work.id}` : 'Request'}: ${inline(work.title)}`;
   const document =
@@ -98,6 +112,7 @@ function summary({ state: { work, facts }, changeDescription, proof, files, link
       withLabel('Left open', bullets(listItems(changeDescription?.remaining))),
     hasWebUrl ? `[${ticket}](${work.url ?? ''})` : ticket,
     work.stackedOn && `Stacked on #${work.stackedOn.pull}, which must be merged first.`,
+    overlaps,
     closingLine(work, links.repo),
   );
 }

@@ -8,7 +8,7 @@ import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { blocks } from '../../support/markdown.ts';
 import { clipMiddle, oneLine } from '../../support/text.ts';
-import { commentKey, unreadComments } from '../../triage/comments.ts';
+import { commentKey, unreadComments, withMessages } from '../../triage/comments.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { requirePulls } from '../ticket/subjects.ts';
@@ -18,6 +18,9 @@ const maxPromptLength = 40_000;
 
 /** The most points of feedback that an agent is given at once. */
 export const maxFeedbackPoints = 50;
+
+/** A review can ask for changes without a word. Its comments on lines are then the points. */
+export const isPoint = ({ kind, text }: Feedback) => kind !== 'review' || text.trim() !== '';
 
 export function saveFeedback(artifacts: Artifacts, feedback: readonly Feedback[]): Promise<void> {
   return artifacts.writeJson(feedbackFile, feedback);
@@ -46,6 +49,7 @@ export function describeSource({ kind, by, file: name, line }: Feedback): string
   if (kind === 'check') return `The check "${by}" failed`;
   if (kind === 'card') return `A comment on the ticket by ${by || 'someone'}`;
   const place = name === undefined ? '' : `, on ${name}${line ? `:${line}` : ''}`;
+  if (kind === 'note') return `A note from the ticket's owner${place}`;
   return `A ${kind === 'review' ? 'review' : 'comment'} by ${by}${place}`;
 }
 
@@ -71,9 +75,12 @@ export async function checkForNewComments(context: EffectContext): Promise<Obsta
   const { work, commentsRead } = context.state;
   const ticket = work.card && (await readTicket(context, { mustBeCurrent: true }));
   if (ticket && !isTicket(ticket)) return ticket;
-  const onTicket = ticket ? unreadComments(ticket, commentsRead) : [];
   const onPull = await addNewFeedback(context);
   if (failed(onPull)) return onPull;
+  const onTicket = unreadComments(
+    withMessages(ticket ?? { comments: [] }, context.latestState()),
+    commentsRead,
+  );
   const all = [...onTicket.map(({ author, text }) => ({ by: author, text })), ...onPull];
   if (all.length === 0) return undefined;
   const share = Math.max(Math.floor(1000 / all.length), 80);
@@ -89,14 +96,14 @@ export async function checkForNewComments(context: EffectContext): Promise<Obsta
 /** Adds the comments made on the pull request during a rework to the points that it must answer. */
 async function addNewFeedback({ services, state, artifacts }: EffectContext): Promise<Result<Feedback[]>> {
   const { rework } = state.work;
-  if (rework?.kind !== 'rework') return [];
+  if (rework?.kind !== 'rework' || !rework.pull) return [];
   const pulls = await requirePulls(services);
   if (failed(pulls)) return pulls;
   const pull = await pulls.get(rework.pull.number);
   const feedback = failed(pull) ? pull : pull.state === 'open' ? await pulls.feedback(pull) : [];
   if (failed(feedback)) return feedback;
   const newPoints = feedback
-    .filter(({ kind, id }) => kind !== 'check' && !rework.handled.includes(id))
+    .filter((each) => each.kind !== 'check' && isPoint(each) && !rework.handled.includes(each.id))
     .slice(0, maxFeedbackPoints);
   if (newPoints.length === 0) return [];
   // If tflo crashed here earlier, some of them may be stored already.

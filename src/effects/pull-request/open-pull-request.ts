@@ -1,13 +1,12 @@
 // Opens a ticket's pull request, or updates the open one after a rework or a restack.
 import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
 import { failed, type Result } from '../../model/failure.ts';
-import type { Forge } from '../../model/ports/forge.ts';
+import type { Forge, PullRequest } from '../../model/ports/forge.ts';
 import type { PullText, Pulls } from '../../model/ports/pulls.ts';
 import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Proof } from '../../model/proof.ts';
-import { maxReworks } from '../../model/run.ts';
-import type { Rework } from '../../model/state.ts';
-import { repliesAnswer } from '../../playbooks/roles/developer.ts';
+import { deliveredBranchOf, maxReworks } from '../../model/run.ts';
+import type { Rework, State } from '../../model/state.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
@@ -17,16 +16,17 @@ import type { EffectHandler, EffectContext, EffectOutcome } from '../context.ts'
 import {
   lastProof,
   passingProof,
-  answerFile,
   readChangeDescription,
   allAssumptions,
   findChangeBase,
 } from '../stored-artifacts.ts';
 import { requirePulls } from '../ticket/subjects.ts';
-import { pullRequestBody } from './body.ts';
+import { describeResolution, pullRequestBody } from './body.ts';
+import { describeConflictingPulls } from './conflicting-pulls.ts';
 import { keepPeoplesEdits } from './edits.ts';
-import { checkForNewComments, readFeedback, describeSource } from './feedback.ts';
+import { checkForNewComments, describeSource } from './feedback.ts';
 import { withoutUnprovenWarning } from './outdated-proof.ts';
+import { readReplies, writeReplies } from './replies.ts';
 import { readTemplate } from './template.ts';
 import { titleFor } from './titles.ts';
 
@@ -34,8 +34,9 @@ const pullRequestFile = 'pull-request.md';
 
 export const openPullRequest: EffectHandler<'open-pull-request'> = async (context) => {
   const { services, state, artifacts } = context;
-  if (state.work.rework) return reportRework(context, state.work.rework);
   const { work, isUnproven } = state;
+  if (work.rework?.pull) return reportRework(context, work.rework, work.rework.pull);
+  const branch = deliveredBranchOf(work);
   const { pullRequest } = services.settings;
   const forge = await services.forge();
   if (failed(forge)) return forge;
@@ -45,7 +46,7 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   if (failed(text)) return text;
 
   // An earlier run of this effect may have opened it already, perhaps for an older commit.
-  const existing = (await readStoredText(context)) && (await forge.findPullRequest(work.branch));
+  const existing = (await readStoredText(context)) && (await forge.findPullRequest(branch));
   if (failed(existing)) return existing;
   // Before opening, read the ticket once more, because a pre-push hook or an outage may have taken hours.
   const obstacle =
@@ -55,13 +56,14 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
   if (obstacle) return obstacle;
   await storeText(context, text);
   await writeSummary({ state, artifacts, files: text.files, proof });
+  await writeReplies(context);
 
   // A stacked ticket's base may have been deleted after its merge. The conductor restacks the ticket later.
   const parentPull = work.stackedOn && (await forge.pulls?.get(work.stackedOn.pull));
   if (failed(parentPull)) return parentPull;
   const opened = await forge.openPullRequest({
     ...pullRequest,
-    branch: work.branch,
+    branch,
     base: work.stackedOn && parentPull?.state !== 'open' ? work.stackedOn.trunk : work.base,
     title: text.title,
     body: text.body,
@@ -72,10 +74,14 @@ export const openPullRequest: EffectHandler<'open-pull-request'> = async (contex
 };
 
 /** Updates the description, replies to each point of feedback, and comments with the new proof. */
-async function reportRework(context: EffectContext, rework: Rework): Promise<EffectOutcome> {
+async function reportRework(
+  context: EffectContext,
+  rework: Rework,
+  pull: Required<PullRequest>,
+): Promise<EffectOutcome> {
   const { services, state, artifacts } = context;
-  const { marker, base } = state.work;
-  const { number } = rework.pull;
+  const { work, isAnswerOnly } = state;
+  const { number } = pull;
   const [forge, pulls, proof] = await Promise.all([
     services.forge(),
     requirePulls(services),
@@ -84,51 +90,52 @@ async function reportRework(context: EffectContext, rework: Rework): Promise<Eff
   if (failed(forge)) return forge;
   if (failed(pulls)) return pulls;
   if (!proof) return { type: 'proof-voided' };
-  const retargetFailure = rework.kind === 'restack' ? await pulls.retarget(number, base) : undefined;
+  const retargetFailure = rework.kind === 'restack' ? await pulls.retarget(number, work.base) : undefined;
   if (retargetFailure) return retargetFailure;
-  const description = await composeText(context, forge, proof);
-  if (failed(description)) return description;
-  const updateFailure = await updateText(context, pulls, number, description);
-  if (updateFailure) return updateFailure;
-  await storeText(context, description);
+  if (!isAnswerOnly) {
+    const description = await composeText(context, forge, proof);
+    if (failed(description)) return description;
+    const updateFailure = await updateText(context, pulls, number, description);
+    if (updateFailure) return updateFailure;
+    await storeText(context, description);
+  }
 
-  const commitText = `Commit ${code(shortId(proof.commit))}`;
-  const replies = await readReplies(context);
+  await writeReplies(context);
   const unthreadedReplies: string[] = [];
-  for (const [index, point] of (await readFeedback(state, artifacts)).entries()) {
-    const reply = replies.get(index + 1) ?? 'The rework included this point, but gave no reply to it.';
-    const text = blocks(`**tflo:** ${prose(reply)}`, `${commitText} passed the gate.`);
+  const verdict = !isAnswerOnly && `Commit ${code(shortId(proof.commit))} passed the gate.`;
+  for (const [index, { point, reply }] of (await readReplies(context)).entries()) {
+    const text = blocks(`**tflo:** ${prose(reply)}`, verdict);
     const problem =
-      point.thread && (await pulls.reply(number, point.thread, `reply-${marker}-${index + 1}`, text));
+      point.thread && (await pulls.reply(number, point.thread, `reply-${work.marker}-${index + 1}`, text));
     if (problem) return problem;
     if (!point.thread) unthreadedReplies.push(`${inline(describeSource(point))}: ${inline(reply)}`);
   }
   const text = blocks(
-    rework.kind === 'restack'
-      ? `**tflo:** restacked on ${code(base)}, and proven again.`
-      : `**tflo:** rework ${rework.count} of ${maxReworks}.${proof.commit === rework.head ? ' It changed nothing.' : ''}`,
+    `**tflo:** ${describeRound(state, rework)}`,
     bullets(unthreadedReplies),
-    exceptionsNotice(proof),
-    proofTable(proof, forge),
+    !isAnswerOnly && blocks(describeResolution(state), exceptionsNotice(proof), proofTable(proof, forge)),
   );
-  const problem = await pulls.comment(number, `round-${marker}`, text);
-  return problem ?? { type: 'opened', pullRequest: rework.pull, warnings: [] };
+  const hasNews = !isAnswerOnly || unthreadedReplies.length > 0;
+  const problem = hasNews ? await pulls.comment(number, `round-${work.marker}`, text) : undefined;
+  return problem ?? { type: 'opened', pullRequest: pull, warnings: [] };
 }
 
-/** If a person made the change, the stored answer is from an earlier run and replies to other points. */
-async function readReplies({ state, artifacts }: EffectContext): Promise<Map<number, string>> {
-  const { retryFrom } = state.work.playbook;
-  const answer =
-    state.steps[retryFrom]?.status === 'done' && (await artifacts.readJson(answerFile(retryFrom)));
-  const { replies = [] } = repliesAnswer.safeParse(answer).data ?? {};
-  return new Map(replies.map(({ number, text }) => [number, text]));
+function describeRound(
+  { work, commit, isAnswerOnly }: State,
+  { kind, count, head, isUncounted }: Rework,
+): string {
+  if (isAnswerOnly) return 'answered, with no change to the code.';
+  if (kind === 'restack') return `restacked on ${code(work.base)}, and proven again.`;
+  if (kind === 'conflict') return `merged ${code(work.base)} in, and proven again.`;
+  return `${isUncounted ? 'a follow-up' : `rework ${count} of ${maxReworks}`}.${commit === head ? ' It changed nothing.' : ''}`;
 }
 
 async function composeText(
-  { services, state, artifacts }: EffectContext,
+  context: EffectContext,
   forge: Forge,
   proof: Proof | undefined,
 ): Promise<Result<PullText & { files: ChangedFile[] }>> {
+  const { services, state, artifacts } = context;
   const { repository, settings } = services;
   const { work, isUnproven, commit = work.baseCommit } = state;
   const files = await repository.changedFiles(await findChangeBase(state, artifacts, repository), commit);
@@ -137,9 +144,11 @@ async function composeText(
   if (failed(template)) return template;
   const changeDescription = await readChangeDescription(state, artifacts);
   const assumptions = await allAssumptions(state, artifacts);
+  const overlaps = await describeConflictingPulls(context, forge.pulls, files);
+  if (failed(overlaps)) return overlaps;
   const newBase = await artifacts.read(newBaseFile);
   const title = titleFor(settings.titles.pullRequest, work, changeDescription?.summary);
-  const change = { state, changeDescription, files, proof, assumptions, newBase };
+  const change = { state, changeDescription, files, proof, assumptions, newBase, overlaps };
   const body = withoutCredentials(pullRequestBody({ ...change, links: forge, template }));
   return { title: withoutCredentials(isUnproven ? `[UNPROVEN] ${title}` : title), body, files };
 }

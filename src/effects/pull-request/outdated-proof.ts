@@ -14,6 +14,8 @@ const anyUnprovenWarning = new RegExp(
   'g',
 );
 
+export const hasProof = (body: string) => body.search(proofLine) >= 0;
+
 export function withoutUnprovenWarning(body: string): string {
   return body.replace(anyUnprovenWarning, '');
 }

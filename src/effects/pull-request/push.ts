@@ -3,7 +3,15 @@ import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Rework } from '../../model/state.ts';
 import { describeProtectedFiles } from '../../workflow/escalations.ts';
-import { checkBaseTip, checkTrunk, fetchBase, findBaseOf } from '../base/changes.ts';
+import {
+  checkBaseTip,
+  checkTrunk,
+  fetchBase,
+  findBaseOf,
+  isAncestor,
+  localBaseTip,
+} from '../base/changes.ts';
+import { checkForConflicts } from '../base/conflicts.ts';
 import { newBaseFile, tryOnNewBase } from '../base/follow-base.ts';
 import {
   blocked,
@@ -67,11 +75,18 @@ async function checkCurrentBase(
     artifacts.remove(newBaseFile),
   ]);
   if (failed(tip)) return tip;
-  if (tip === undefined) return (await checkTrunk(context, commit)) ?? {};
+  if (tip === undefined)
+    return (
+      (await checkTrunk(context, commit)) ??
+      (await checkForConflicts(context, commit, await localBaseTip(context))) ??
+      {}
+    );
   const obstacle = await checkBaseTip(context, { base, commit, tip });
   if (obstacle) return obstacle;
-  // An unproven draft has no proof to protect, and an open pull request is tested against its base before it is merged.
-  if (tip === base || state.isUnproven || state.work.rework) return {};
+  // An unproven draft has no proof to protect.
+  if (tip === base || state.isUnproven) return {};
+  // An open pull request is tested against its base before it is merged.
+  if (state.work.rework?.pull) return (await checkForConflicts(context, commit, tip)) ?? {};
   const trialMerge = await tryOnNewBase(context, commit, tip);
   if (!('note' in trialMerge)) return trialMerge;
   await artifacts.write(newBaseFile, trialMerge.note);
@@ -100,26 +115,36 @@ async function checkDraft(context: EffectContext, commit: string): Promise<Obsta
   return blocked('protected', detail);
 }
 
-/** Pushes to an open pull request, unless its branch has moved. It force-pushes only after a rebase. */
-async function pushRework(
-  { services, scope }: EffectContext,
-  { kind, pull, branch, head, isRebased }: Rework,
-  commit: string,
-): Promise<EffectOutcome> {
+/** Pushes to the delivered branch, unless that has moved. It force-pushes only after a rebase. */
+async function pushRework(context: EffectContext, rework: Rework, commit: string): Promise<EffectOutcome> {
+  const { services, state, scope, notify } = context;
   const { repository } = services;
-  const pulls = await requirePulls(services);
-  const currentPull = failed(pulls) ? pulls : await pulls.get(pull.number);
+  const { kind, pull, branch, head, start, isRebased } = rework;
+  if (!repository.remote)
+    return (await repository.advanceBranch(branch, commit, start)) ?? { type: 'pushed' };
+  const pulls = pull && (await requirePulls(services));
+  const currentPull = failed(pulls) ? pulls : pull && (await pulls?.get(pull.number));
   if (failed(currentPull)) return currentPull;
-  if (currentPull.state !== 'open')
+  if (currentPull && currentPull.state !== 'open')
     return { type: 'overtaken', reason: `The pull request was ${currentPull.state} meanwhile.` };
   const remoteHead = await repository.fetchBranch(branch);
   if (failed(remoteHead)) return remoteHead;
-  if (remoteHead !== head && remoteHead !== commit)
+  // This run may have pushed an earlier commit just before a person took it over.
+  const isOwn =
+    remoteHead !== undefined &&
+    state.gateRuns.some((run) => run.commit === remoteHead) &&
+    (await isAncestor(repository, start, remoteHead));
+  if (remoteHead !== head && remoteHead !== commit && !isOwn)
     return {
       type: 'overtaken',
       reason: `Someone else changed ${branch} meanwhile, and tflo never overwrites other people's commits.`,
     };
-  const options = kind === 'restack' || isRebased ? { expected: head } : {};
+  const options = kind === 'restack' || isRebased ? { expected: isOwn ? remoteHead : head } : {};
   const problem = await repository.push(commit, branch, scope, options);
-  return problem ?? { type: 'pushed', remote: repository.remote?.name };
+  if (problem) return problem;
+  // With no forge, people look at the change on the local branch.
+  const leftBehind = pull ? undefined : await repository.advanceBranch(branch, commit, head);
+  if (leftBehind)
+    notify(`${leftBehind.cause} It was left as it is, and \`git pull\` there brings it up to date.`);
+  return { type: 'pushed', remote: repository.remote.name };
 }

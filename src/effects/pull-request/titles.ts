@@ -42,6 +42,7 @@ export function titleFor(
 }
 
 /** The summary for a rework's commit. The developer's own would repeat an earlier commit's title. */
-export function reworkSummary({ kind, count }: Rework): string {
-  return kind === 'restack' ? 'fit the change to its new base' : `address feedback, round ${count}`;
+export function reworkSummary({ kind, count, isUncounted }: Rework): string {
+  if (kind !== 'rework') return 'fit the change to its new base';
+  return isUncounted ? 'address a follow-up' : `address feedback, round ${count}`;
 }

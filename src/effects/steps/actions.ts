@@ -8,14 +8,18 @@ import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import type { CommonAnswer, Role } from '../../playbooks/roles/role.ts';
 import { roleFor } from '../../playbooks/roles/table.ts';
 import { tester } from '../../playbooks/roles/tester.ts';
-import { assembleStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
+import { assembleStory, criteriaInStory, criteriaOf, isEdited } from '../../playbooks/story.ts';
 import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
 import { readRoleAnswer, finishStep, type StepInput, type StepResult } from '../stored-artifacts.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
-import { hooksForRole } from './role-hooks.ts';
+import { noteAssembled } from './conversations.ts';
+import { hooksForRole, type Inspection } from './role-hooks.ts';
 
 type ActionResult = Promise<Result<StepResult | EffectResult>>;
 type ActionHandler = (context: EffectContext, inputs: readonly StepInput[], step: RunStep) => ActionResult;
+
+/** The story before a person could edit it. */
+const assembledStoryFile = 'steps/story.assembled.md';
 
 const actionHandlers: Record<Action, ActionHandler> = {
   story: buildStory,
@@ -69,6 +73,9 @@ async function buildStory(context: EffectContext, inputs: readonly StepInput[] =
   const texts = criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
   const criteria = texts.map((text) => ({ text, done: false }));
   const { text, headline } = assembleStory({ ...ticket, criteria }, { ...plans, edited });
+  await noteAssembled(context, text, inputs);
+  if (state.work.playbook.steps.some(({ action }) => action === 'approve'))
+    await artifacts.write(assembledStoryFile, text);
   return { summary: headline, artifact: text };
 }
 
@@ -88,9 +95,24 @@ async function approve(context: EffectContext, inputs: readonly StepInput[], ste
   const requestApproval = (detail: string) => blocked('approval', detail, { toRead: artifact.name });
   if (!steps[step.id]?.isApproved) return requestApproval(`${artifact.name} is ready.`);
   const author = work.playbook.steps.find(({ produces }) => produces === artifact.name);
-  const inspection = (await (await hooksForRole(author ?? {})).afterApproval?.(context, artifact.text)) ?? {};
+  const inspection =
+    author?.action === 'story'
+      ? await readStoryEdits(context, artifact.text)
+      : ((await (await hooksForRole(author ?? {})).afterApproval?.(context, artifact.text)) ?? {});
   if (failed(inspection)) return inspection;
   return 'problem' in inspection
     ? requestApproval(`${artifact.name} must be fixed first. ${inspection.problem}`)
     : { summary: `Approved ${artifact.name}`, facts: inspection.facts };
+}
+
+/** The reviewer holds the change to the criteria as a person left them. An edited story is not built in parts. */
+async function readStoryEdits({ artifacts }: EffectContext, story: string): Promise<Inspection> {
+  const assembled = (await artifacts.read(assembledStoryFile)) ?? '';
+  const asWords = (text: string) => text.trim().replace(/\s+/g, ' ');
+  if (asWords(story) === asWords(assembled)) return { facts: { editedCriteria: undefined } };
+  const [criteria, before] = [criteriaInStory(story), criteriaInStory(assembled)];
+  if (criteria.length === 0 && before.length > 0)
+    return { problem: 'It needs a list of at least one item under the heading "Acceptance Criteria".' };
+  const areEdited = criteria.join('\n') !== before.join('\n');
+  return { facts: { groups: [], editedCriteria: areEdited ? criteria : undefined } };
 }

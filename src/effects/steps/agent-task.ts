@@ -7,7 +7,9 @@ import type { Worktree } from '../../model/ports/worktrees.ts';
 import { blockingFindings } from '../../model/proof.ts';
 import { usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { answerSchemaOf } from '../../playbooks/answers.ts';
+import { conversationSchemaOf } from '../../playbooks/conversations.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
+import { renderNextTurn, toldBy } from '../../playbooks/next-turn.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { renderPrompt, textBeyondPrompt } from '../../playbooks/prompt.ts';
@@ -15,37 +17,58 @@ import { architect, taskText } from '../../playbooks/roles/architect.ts';
 import { exists } from '../../support/files.ts';
 import { bullets } from '../../support/markdown.ts';
 import { minutesToMs } from '../../support/time.ts';
-import { unreadComments } from '../../triage/comments.ts';
+import { unreadComments, withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { feedbackText, readFeedback, isFeedbackStep } from '../pull-request/feedback.ts';
 import { answerFile, readRoleAnswer, lastProof, objectionFile } from '../stored-artifacts.ts';
+import { readCriteria } from '../ticket/criteria.ts';
 import { attachmentsFolder, fetchAttachments } from './attachments.ts';
+import type { OpenConversation } from './conversations.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 
 /** Only tflo publishes, and only after the gate. The stash is denied because the user's checkout shares it. */
 const deniedCommands = ['git push', 'gh', 'git stash'];
 
+/** What is particular to one run of the agent's program. A step has several if a message interrupts it. */
+export interface Turn {
+  conversation: OpenConversation | undefined;
+  lastReply: string;
+  wasInterrupted: boolean;
+}
+
+/** `told` is what the conversation will know once the agent has read the prompt. */
 export async function buildStepTask(
   context: EffectContext,
   assignment: Assignment,
   worktree: Worktree,
-  lastReply: string,
-): Promise<Result<AgentTask>> {
-  const { state, services } = context;
+  turn: Turn,
+): Promise<Result<{ task: AgentTask; told: string[] }>> {
+  const { state, services, artifacts } = context;
   const { step } = assignment;
-  const input = await gatherPromptInput(context, assignment, lastReply);
-  if (failed(input)) return input;
+  const { conversation } = turn;
+  const gathered = await gatherPromptInput(context, assignment, turn);
+  if (failed(gathered)) return gathered;
+  const input = await withWholeText(context, gathered);
   const scratch = step.writes ? state.work.scratch?.dir : undefined;
   if (scratch !== undefined) await mkdir(scratch, { recursive: true, mode: 0o700 });
+  let prompt = renderPrompt(input);
+  // The agent's system prompt names the folders that it may read, so this one must exist from the first turn on.
+  if (conversation) await mkdir(artifacts.pathOf(attachmentsFolder), { recursive: true });
+  if (conversation?.id !== undefined) {
+    const file = `${attachmentsFolder}/${step.id}-instructions.md`;
+    await artifacts.write(file, prompt);
+    prompt = renderNextTurn(input, conversation.known, artifacts.pathOf(file));
+  }
   const task = await buildAgentTask(context, worktree, {
     ...assignment,
-    prompt: renderPrompt(await withWholeText(context, input)),
-    tier: tierOf(step, state, services.settings),
+    prompt,
+    schema: conversation?.isShared ? conversationSchemaOf(state.work) : undefined,
+    tier: conversation?.tier ?? tierOf(step, state, services.settings),
     ticketId: state.work.id,
     attempt: state.attempt,
     run: state.steps[step.id]?.run ?? 1,
   });
-  return { ...task, scratch };
+  return { task: { ...task, scratch, conversation }, told: toldBy(input) };
 }
 
 /** A comment counts as read once a step has had it, so text that the prompt must cut goes into a file. */
@@ -60,6 +83,8 @@ async function withWholeText({ artifacts }: EffectContext, input: PromptInput): 
 
 interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
   prompt: string;
+  /** The default is the role's own. */
+  schema?: AgentTask['schema'];
   tier: Tier;
   ticketId: string;
   attempt: number;
@@ -70,10 +95,9 @@ interface TaskOptions extends Pick<Assignment, 'step' | 'role'> {
 export async function buildAgentTask(
   context: Pick<EffectContext, 'services' | 'artifacts' | 'scope' | 'onActivity'>,
   worktree: Worktree,
-  { step, role, prompt, tier, ticketId, attempt, run }: TaskOptions,
+  { step, role, prompt, schema = answerSchemaOf(role), tier, ticketId, attempt, run }: TaskOptions,
 ): Promise<AgentTask> {
   const { services, artifacts, scope, onActivity } = context;
-  const schema = answerSchemaOf(role);
   const schemaFile = `steps/${step.id}.schema.json`;
   const logName = `logs/${step.id}${step.part ? '.' : '-'}${run}`;
   await artifacts.writeJson(schemaFile, schema);
@@ -118,10 +142,10 @@ const readOnlyShellBriefing =
 async function gatherPromptInput(
   context: EffectContext,
   { step, role, ticket, inputs, memory }: Assignment,
-  lastReply: string,
+  { lastReply, conversation, wasInterrupted }: Turn,
 ): Promise<Result<PromptInput>> {
   const { services, state, artifacts } = context;
-  const { status, repair, sentBackBy, isForComments } = state.steps[step.id] ?? {};
+  const { repair, sentBackBy, isForComments } = state.steps[step.id] ?? {};
   const ownInstructions = await services.instructions(step.role ?? '');
   if (failed(ownInstructions)) return ownInstructions;
   // The reviewer judges each commit without seeing earlier failures.
@@ -129,13 +153,16 @@ async function gatherPromptInput(
   const isRevising =
     sentBackBy !== undefined || (proof !== undefined && step.id === state.work.playbook.retryFrom);
   const earlierAnswerFile = step.writes ? answerFile(step.id) : isRevising ? step.produces : undefined;
-  // `state` is from before this run started, so `running` means that an earlier run was interrupted.
-  const wasInterrupted = status === 'running' && step.writes;
+  const mayHaveEdited = wasInterrupted && step.writes;
+  const isMending = step.id === state.work.playbook.retryFrom;
+  const { editedCriteria, addedCriteria = [] } = state.facts;
+  const withAllComments = withMessages(ticket, state);
   const hasReadOnlyShell =
     services.processes.isSandboxed && !step.writes && !services.settings.roles[step.role ?? '']?.allow;
   const feedback = await readFeedback(state, artifacts);
   return {
     role,
+    takesTurns: conversation?.isShared,
     own: ownInstructions,
     briefing: [
       ...((await hooksForRole(step)).briefing?.(context, step) ?? []),
@@ -144,7 +171,7 @@ async function gatherPromptInput(
       ...(state.work.isTestsOnly ? [testsOnlyBriefing] : []),
     ],
     part: await partText(context, step),
-    ticket,
+    ticket: withAllComments,
     type: state.work.kind === 'skill' || step.posts ? undefined : state.work.type,
     attachments: await fetchAttachments(context, ticket),
     artifacts: inputs,
@@ -159,18 +186,23 @@ async function gatherPromptInput(
             replies: isFeedbackStep(state, step),
           }
         : undefined,
+    changedCriteria:
+      editedCriteria || addedCriteria.length > 0 ? await readCriteria(context, ticket) : undefined,
+    conflict: isMending && !state.conflict?.isResolved ? state.conflict : undefined,
     findings: proof ? blockingFindings(proof) : [],
     objection: sentBackBy === undefined ? undefined : await artifacts.read(objectionFile(sentBackBy)),
     earlierAnswer: earlierAnswerFile === undefined ? undefined : await artifacts.read(earlierAnswerFile),
     notes: state.notes,
-    newComments: state.work.card && {
-      comments: unreadComments(ticket, state.commentsRead),
+    newComments: {
+      comments: unreadComments(step.posts ? { comments: [] } : withAllComments, state.commentsRead),
       isJudging: step.judges,
+      isMending: isMending && state.work.kind !== 'skill',
       isForComments,
     },
     handEdits: step.writes ? state.handEdits : undefined,
-    wasInterrupted,
-    handoff: wasInterrupted ? (await latestHandoff(artifacts))?.text : undefined,
+    wasInterrupted: mayHaveEdited,
+    handoff:
+      mayHaveEdited && conversation?.id === undefined ? (await latestHandoff(artifacts))?.text : undefined,
     repair: repair === undefined ? undefined : { problem: repair, reply: lastReply },
   };
 }

@@ -1,19 +1,17 @@
 // Runs an agent for one step, and checks afterwards that it changed nothing that it was not allowed to.
 import * as z from 'zod';
 import type { Denial } from '../../model/denials.ts';
-import { denialSchema, type FailedCommand } from '../../model/escalation.ts';
+import { denialSchema } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Step } from '../../model/playbook.ts';
-import { commentKey, unreadComments } from '../../triage/comments.ts';
 import { blocked, type EffectContext, type Obstacle } from '../context.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
-import { buildStepTask } from './agent-task.ts';
 import { unlessDenied } from './denials.ts';
 import { watchReadOnlyStep, type StepWorktree } from './read-only.ts';
-import { watchRepeats } from './repeats.ts';
 import type { Assignment } from './role-hooks.ts';
 import { worktreeForStep } from './side-worktrees.ts';
+import { runTurns } from './turns.ts';
 
 /** The step's last reply. It is stored before validation, so that a crash never means paying twice. */
 const replySchema = z.object({
@@ -41,7 +39,7 @@ export async function askAgent(
   context: EffectContext,
   assignment: Assignment,
 ): Promise<Result<EffectResult | AgentReply>> {
-  const { step, agent } = assignment;
+  const { step } = assignment;
   const { artifacts } = context;
   const run = context.state.steps[step.id]?.run ?? 1;
   const acquired = step.writes
@@ -66,22 +64,14 @@ export async function askAgent(
       }
     );
 
-  const task = await buildStepTask(context, assignment, worktree, lastReply?.text ?? '');
-  if (failed(task)) return task;
   const startedMs = performance.now();
-  const stopping = new AbortController();
-  const { repeats } = context.services.settings.limits;
-  // From here on the step has a cost, even if the agent never gets to report it.
-  context.onUsage?.({});
-  const result = await agent.run({
-    ...task,
-    ...watchRepeats(repeats, (ran) => stopping.abort(ran)),
-    scope: { ...task.scope, signal: AbortSignal.any([task.scope.signal, stopping.signal]) },
-    onUsage: context.onUsage,
-  });
-  context.onUsage?.(result.usage);
+  const turns = await runTurns(context, assignment, worktree, lastReply?.text ?? '');
+  if (failed(turns)) return turns;
+  const { result, repeated, commentsSeen } = turns;
   const spent = { durationMs: Math.round(performance.now() - startedMs), usage: result.usage };
-  const commentsRead = commentsReadBy(assignment, context);
+  // Only the step that makes the change, and the reviewer, can act on a comment and so mark it as read.
+  const canAct = step.judges === true || step.id === context.state.work.playbook.retryFrom;
+  const commentsRead = canAct ? commentsSeen : undefined;
   const { denials } = result;
   if ('answer' in result)
     await artifacts.writeJson(replyFile, {
@@ -95,10 +85,10 @@ export async function askAgent(
   const violation = await findViolation();
   if (violation) return failed(violation) ? violation : { ...violation, spent };
   if ('answer' in result) return { answer: result.answer, spent, commentsRead, worktreeSnapshot, denials };
-  if (stopping.signal.aborted) {
-    const ran = stopping.signal.reason as FailedCommand;
+  if (repeated) {
+    const { repeats } = context.services.settings.limits;
     const stuck = blocked('repeating', `It failed in the same way ${repeats} times in a row.`, {
-      ran,
+      ran: repeated,
       spent,
     });
     return unlessDenied(context, step, stuck, denials);
@@ -110,12 +100,6 @@ export async function askAgent(
       ? { type: 'step-failed', failure, ran, spent }
       : { type: 'effect-failed', failure, spent };
   return unlessDenied(context, step, outcome, denials);
-}
-
-/** Only the step that makes the change, and the reviewer, can act on a comment and so mark it as read. */
-function commentsReadBy({ step, ticket }: Assignment, { state }: EffectContext): string[] | undefined {
-  const canAct = step.judges === true || step.id === state.work.playbook.retryFrom;
-  return canAct ? unreadComments(ticket, state.commentsRead).map(commentKey) : undefined;
 }
 
 /** Only one question can be open at a time, so the one about git's config also mentions the changed files. */

@@ -7,6 +7,7 @@ import type { Agent } from '../../model/ports/agent.ts';
 import { isManual } from '../../model/settings.ts';
 import type { RunStep } from '../../model/steps.ts';
 import type { Ticket } from '../../model/ticket.ts';
+import { takesTurns } from '../../playbooks/conversations.ts';
 import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import { groupName, independentGroups } from '../../playbooks/parts.ts';
 import { architect, type Plan } from '../../playbooks/roles/architect.ts';
@@ -49,9 +50,16 @@ export interface RoleHooks<Answer extends CommonAnswer = CommonAnswer> {
 }
 
 const clarifierHooks: RoleHooks<Brief> = {
-  // Later steps number the criteria by the brief, so it must have the ticket's own wording.
-  inspect: (_context, { ticket }, brief) =>
-    Promise.resolve({ answer: { ...brief, criteria: criteriaOf(ticket, brief).map(withoutHiddenText) } }),
+  inspect({ state, services }, { ticket }, brief) {
+    const facts = { ...state.facts, complexity: brief.complexity };
+    const researchStep = state.work.playbook.steps.find(({ each }) => each === 'areas');
+    const isOneStep = researchStep && takesTurns(researchStep, { ...state, facts }, services.settings);
+    return Promise.resolve({
+      // Later steps number the criteria by the brief, so it must have the ticket's own wording.
+      answer: { ...brief, criteria: criteriaOf(ticket, brief).map(withoutHiddenText) },
+      facts: isOneStep ? { areas: [] } : undefined,
+    });
+  },
   briefing({ state }, { id, mayAsk }) {
     if (state.work.adopted)
       return [

@@ -1,8 +1,7 @@
 import type { EffectResult } from '../../model/event.ts';
 import { failed } from '../../model/failure.ts';
 import { findStep, usesSideWorktree, type RunStep } from '../../model/steps.ts';
-import { withReplies } from '../../playbooks/roles/developer.ts';
-import { roleFor } from '../../playbooks/roles/table.ts';
+import { playedRoleFor } from '../../playbooks/roles/table.ts';
 import { checkStepPushedNothing } from '../base/changes.ts';
 import { withBaseCheck } from '../base/run-checks.ts';
 import {
@@ -26,6 +25,7 @@ import {
 } from '../worktree/unexpected-changes.ts';
 import { handOver, performAction } from './actions.ts';
 import { askAgent } from './ask-agent.ts';
+import { noteOwnResults } from './conversations.ts';
 import { unlessDenied } from './denials.ts';
 import { joinParts } from './join.ts';
 import { readSideRecord } from './side-worktrees.ts';
@@ -117,13 +117,13 @@ async function doStep(context: EffectContext, step: RunStep, inputs: StepInput[]
   if (!isTicket(ticket)) return ticket;
   await context.emit({ type: 'step-started' });
   const memory = await memoryFor(context, step, ticket);
-  const stepRole = roleFor(step, state.work.type);
-  const role = isFeedbackStep(state, step) ? withReplies(stepRole) : stepRole;
+  const role = playedRoleFor(step, state.work, isFeedbackStep(state, step));
   const assignment = { agent, step, role, ticket, inputs, memory };
   const reply = await askAgent(context, assignment);
   if (failed(reply) || 'type' in reply) return reply;
   const result = await takeAnswer(context, assignment, reply.answer);
   if (failed(result)) return result;
+  if (result.type === 'step-done' || result.type === 'step-objected') await noteOwnResults(context, step);
   // If the reviewer refuses the change, the comments stay unread, so that the developer is shown them next.
   const wereCommentsHandled = result.type !== 'step-malformed' && result.type !== 'gate-failed';
   const { spent, commentsRead, worktreeSnapshot } = reply;

@@ -5,8 +5,11 @@ import { usesSideWorktree } from '../../model/steps.ts';
 import { readAnswer } from '../../playbooks/answers.ts';
 import { commonAnswer, type CommonAnswer } from '../../playbooks/roles/role.ts';
 import { fingerprintOf } from '../../triage/drift.ts';
+import { findUnresolvedConflicts } from '../base/conflicts.ts';
 import { blocked, type EffectContext, type EffectOutcome } from '../context.ts';
+import { gatherReplies } from '../pull-request/replies.ts';
 import { answerFile, saveLearnings, finishStep } from '../stored-artifacts.ts';
+import { criteriaFacts } from '../ticket/criteria.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 import { commitPart } from './side-worktrees.ts';
 
@@ -27,6 +30,10 @@ export async function takeAnswer(
   const inspection = (await (await hooksForRole(step)).inspect?.(context, assignment, parsed.answer)) ?? {};
   if (failed(inspection)) return inspection;
   if ('problem' in inspection) return { type: 'step-malformed', problem: inspection.problem };
+  const unresolved = await findUnresolvedConflicts(context, step);
+  if (unresolved) return failed(unresolved) ? unresolved : { type: 'step-malformed', problem: unresolved };
+  const replies = await gatherReplies(context, step, parsed.answer);
+  if ('problem' in replies) return { type: 'step-malformed', problem: replies.problem };
   const { answer = parsed.answer, artifact = role.artifact?.(answer), facts, ran } = inspection;
   const problem = usesSideWorktree(state, step) ? await commitPart(context, step) : undefined;
   if (problem) return problem;
@@ -36,12 +43,12 @@ export async function takeAnswer(
     ? commonAnswer.safeParse(await artifacts.readJson(answerFile(step.id))).data
     : undefined;
   const assumptions = [...new Set([...(earlier?.assumptions ?? []), ...answer.assumptions])];
-  await artifacts.writeJson(answerFile(step.id), { ...answer, assumptions });
+  await artifacts.writeJson(answerFile(step.id), { ...answer, assumptions, ...replies });
   return finishStep(context, step, {
     summary: role.headline(answer),
     artifact,
     assumptions: answer.assumptions,
-    facts: { ...role.facts?.(answer), ...facts },
+    facts: { ...role.facts?.(answer), ...facts, ...(await criteriaFacts(context, ticket, answer)) },
     objection: role.objection?.(answer),
     ran,
   });

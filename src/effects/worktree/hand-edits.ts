@@ -1,12 +1,14 @@
-// A person may edit the worktree while a run is stopped. tflo commits that before an agent can overwrite it.
+// A person may edit the worktree while a run is stopped. tflo commits that before an agent can overwrite it, and
+// commits an agent's work before a person takes over.
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import type { RunStep } from '../../model/steps.ts';
-import type { EffectContext, Obstacle } from '../context.ts';
+import type { EffectContext, EffectHandler, Obstacle } from '../context.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { hasStoredReply } from '../steps/ask-agent.ts';
-import { readExpectedWorktree } from './unexpected-changes.ts';
+import { heldWorktree } from './acquire.ts';
+import { readExpectedWorktree, recordExpectedWorktree } from './unexpected-changes.ts';
 
 /** Records which files a person has changed, and returns the context with those files added to its state. */
 export async function noticeHandEdits(context: EffectContext, step: RunStep): Promise<Result<EffectContext>> {
@@ -52,6 +54,23 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
   const problem = await commitOrSaveAside(context, worktree, summary);
   return (await checkGitConfig()) ?? problem;
 }
+
+/** Commits the work so far for a person who has taken over. Their edits can then be told from the agent's. */
+export const saveWork: EffectHandler<'save-work'> = async (context) => {
+  const worktree = await heldWorktree(context);
+  if (failed(worktree)) return worktree;
+  const checkGitConfig = await watchGitConfig(context, worktree, 'save-work');
+  if (failed(checkGitConfig)) return checkGitConfig;
+  // A conflict that is not resolved yet stays uncommitted, so that no commit holds its markers.
+  const { conflict } = context.state;
+  const problem =
+    conflict && !conflict.isResolved
+      ? undefined
+      : await commitOrSaveAside(context, worktree, 'save the work so far');
+  return (
+    (await checkGitConfig()) ?? problem ?? (await recordExpectedWorktree(context)) ?? { type: 'work-saved' }
+  );
+};
 
 async function commitOrSaveAside(context: EffectContext, worktree: Worktree, summary?: string) {
   const { services, state, scope, notify } = context;

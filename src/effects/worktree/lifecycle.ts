@@ -1,18 +1,23 @@
 // The effects that create a run's worktree and free it again.
 import { failed } from '../../model/failure.ts';
-import { startCommitOf } from '../../model/run.ts';
+import { isDelivered, startCommitOf } from '../../model/run.ts';
 import { removeAll } from '../../support/files.ts';
 import { clearHookTrial } from '../commit/hook-trial.ts';
 import type { EffectHandler } from '../context.ts';
 import { recallFromMemoryBank } from '../memory.ts';
 import { titleFor } from '../pull-request/titles.ts';
+import { removeOldConversations } from '../steps/conversations.ts';
 import { releaseParts } from '../steps/side-worktrees.ts';
 import { acquireMainWorktree } from './acquire.ts';
 import { recordExpectedWorktree } from './unexpected-changes.ts';
 
 /** Creates the run's worktree and branch. Meanwhile it looks up what earlier tickets have learned. */
 export const prepare: EffectHandler<'prepare'> = async (context) => {
-  const [acquired] = await Promise.all([acquireMainWorktree(context), recallFromMemoryBank(context)]);
+  const [acquired] = await Promise.all([
+    acquireMainWorktree(context),
+    recallFromMemoryBank(context),
+    removeOldConversations(context),
+  ]);
   if (failed(acquired)) return acquired;
   const { worktree } = acquired;
   const worktreeSnapshot = acquired.snapshot ?? (await worktree.snapshot());
@@ -46,7 +51,7 @@ export const release: EffectHandler<'release'> = async (context) => {
   // A rework's local branch is worth keeping only if it has commits that the pull request lacks.
   const disposableHead = !rework
     ? baseCommit
-    : state.outcome?.kind === 'pull-request'
+    : isDelivered(state.outcome)
       ? state.commit
       : startCommitOf(state.work);
   // An empty branch that cannot be deleted, for example because it is checked out, does no harm.

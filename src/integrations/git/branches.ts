@@ -81,6 +81,42 @@ export function deleteBranch(context: GitContext, branch: string, commit: string
   });
 }
 
+export function advanceBranch(
+  context: GitContext,
+  branch: string,
+  commit: string,
+  replaced: string,
+): Promise<Result> {
+  const { git } = context;
+  return withRepositoryLock(context, async () => {
+    const head = await branchHead(git, branch);
+    if (head === commit) return undefined;
+    const lost =
+      head === undefined
+        ? ''
+        : await git.read(['rev-list', '--max-count=1', head, '--not', commit, replaced, '--']);
+    if (failed(lost)) return lost;
+    if (lost !== '')
+      return failure(
+        'refused',
+        `The branch ${branch} has gained commits meanwhile, and tflo never overwrites those.`,
+        `Run \`git merge ${branch}\` in the ticket's worktree, and then \`tflo resume\`.`,
+      );
+    return (
+      (await checkNotInUse(context, branch)) ??
+      git.do([
+        'update-ref',
+        '--no-deref',
+        '-m',
+        'tflo: follow-up',
+        `refs/heads/${branch}`,
+        commit,
+        head ?? '',
+      ])
+    );
+  });
+}
+
 /**
  * Creates the branch, or finds the one that this holder created earlier, and returns its head. The caller must
  * hold the repository lock. `ownRoot` is the holder's worktree, if its lease shows that it made the branch.

@@ -7,7 +7,7 @@ import { clip, plural } from '../../support/text.ts';
 import { diff, filePatches, type FilePatch } from './diff.ts';
 import type { Git } from './git.ts';
 
-const lockfile =
+export const lockfile =
   /(^|\/)([^/]+\.lock(file)?|[^/]+[-.]lock\.(json|ya?ml|hcl)|npm-shrinkwrap\.json|go\.(work\.)?sum)$/;
 const maxLineLength = 1000;
 /** With fewer characters than this, a file's part would show only its name. */

@@ -1,11 +1,11 @@
 // Implements the `Repository` port. Each method is in the file for its subject.
 import { failed } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/repository.ts';
-import { branchHead, currentBranch, deleteBranch } from './branches.ts';
+import { advanceBranch, branchHead, checkNotInUse, currentBranch, deleteBranch } from './branches.ts';
 import { compose } from './compose.ts';
 import { findTexts, findWords, listFiles, readFiles, streamFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
-import { changedFiles, changedLines, conflictMarkers, diffId } from './diff.ts';
+import { changedFiles, changedLines, conflictMarkers, diff, diffId } from './diff.ts';
 import { catchDiskErrors } from './failures.ts';
 import { branchesContaining, droppedCommits, history, mergeBase, resolve } from './history.ts';
 import { readIdentity } from './identity.ts';
@@ -14,6 +14,7 @@ import { gitPath, literal } from './paths.ts';
 import { checkPush } from './pre-push.ts';
 import { learnAllSecrets } from './learn-secrets.ts';
 import { push } from './push.ts';
+import { withRepositoryLock } from './repository-lock.ts';
 import { deleteRemoteBranch, fetchBranch, freshBase, pushedHead } from './remote-branches.ts';
 
 export function createRepository(context: GitContext): Repository {
@@ -29,11 +30,16 @@ export function createRepository(context: GitContext): Repository {
     deleteRemoteBranch: (branch, commit) => catchDiskErrors(deleteRemoteBranch(context, branch, commit)),
     branchHead: (branch) => branchHead(git, branch),
     deleteBranch: (branch, commit) => catchDiskErrors(deleteBranch(context, branch, commit)),
+    checkBranchIsFree: (branch) =>
+      catchDiskErrors(withRepositoryLock(context, () => checkNotInUse(context, branch))),
+    advanceBranch: (branch, commit, replaced) =>
+      catchDiskErrors(advanceBranch(context, branch, commit, replaced)),
     changedFiles: (base, commit) => changedFiles(git, base, commit),
     conflictMarkers: (base, commit) => conflictMarkers(git, base, commit),
     changedLines: (base, commit) => changedLines(git, base, commit),
     diffId: (base, commit) => catchDiskErrors(diffId(context, base, commit)),
     patch: (base, commit, maxLength) => readablePatch(git, base, commit, maxLength),
+    fullPatch: (base, commit) => diff(git, base, commit, ['--patch']),
     async readFile(commit, path) {
       const texts = await readFiles(git, [{ commit, path }]);
       return failed(texts) ? texts : texts[0];

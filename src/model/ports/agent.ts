@@ -8,8 +8,41 @@ import type { Environment, Scope } from './processes.ts';
 export const tiers = ['fast', 'standard', 'deep'] as const;
 export type Tier = (typeof tiers)[number];
 
+/** A conversation with an agent, which outlives the agent's process. Each run is one turn of it. */
+export interface Conversation {
+  /** An existing folder of this conversation's own. In the sandbox, the agent's records are kept there. */
+  folder: string;
+  /** The agent's name for the conversation. Without it, the run begins a new one. */
+  id?: string;
+  /** What the earlier turns have used, for an agent that reports only the total of all turns. */
+  usage: Usage;
+  /**
+   * Several roles take turns in it, and some of them write. The model's service bills the whole conversation again
+   * if its tools or its system prompt change, so those must not depend on `writes`.
+   */
+  isShared: boolean;
+}
+
+/** How to start the agent's own interface for a person. */
+export interface TerminalLaunch {
+  command: readonly string[];
+  /** Changes to the user's environment. */
+  env: Environment;
+  /** Call this once the program has ended. It keeps what the person added to the conversation. */
+  finish(): Promise<Result>;
+}
+
 export interface AgentTask {
   prompt: string;
+  /** Without this, the agent keeps no record of the run. */
+  conversation?: Conversation;
+  /** Receives the id by which a later run can continue the conversation, as soon as there is one. */
+  onConversation?: (id: string) => void;
+  /**
+   * Called by an agent that can take a further message while it works. If `send` returns true, any answer of this
+   * run was given after the model had that text. If it returns false, the text was not sent.
+   */
+  onListening?: (send: (text: string) => boolean) => void;
   /** The answer's JSON Schema, and a file that holds it. */
   schema: Record<string, unknown>;
   schemaFile: string;
@@ -50,10 +83,11 @@ export interface AgentTask {
 /**
  * `answer` is the JSON object that the agent gave, not yet validated, or undefined if it gave none;
  * `text` is the end of what it said. A run that failed may still have cost something. `denials` are what the
- * sandbox refused it, which need not be why it failed.
+ * sandbox refused it, which need not be why it failed. `isConversationLost` means that the conversation cannot go
+ * on, because its record is missing or damaged, or because it has grown too long for the model.
  */
 export type AgentRun = { usage: Usage; denials?: Denial[] } & (
-  { answer: unknown; text: string } | { failure: Failure; ran?: FailedCommand }
+  { answer: unknown; text: string } | { failure: Failure; ran?: FailedCommand; isConversationLost?: boolean }
 );
 
 export interface Agent {
@@ -63,4 +97,6 @@ export interface Agent {
   check(): Promise<Result<{ summary: string }>>;
   /** Failure kinds: `missing`, `login`, `limit`, `network`, `crashed` and `cancelled`. */
   run(task: AgentTask): Promise<AgentRun>;
+  /** Prepares to open a conversation in a terminal whose folder is `cwd`. Absent if tflo knows no way to do that. */
+  openInTerminal?(conversation: Conversation & { id: string }, cwd: string): Promise<Result<TerminalLaunch>>;
 }

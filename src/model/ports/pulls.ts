@@ -67,11 +67,11 @@ export interface PullDetails {
 export interface Feedback {
   /** A permanent id. For a review it equals `SubmittedReview.id`. */
   id: string;
-  /** `line` is a comment on a line, `comment` is in the conversation, and `card` is on the ticket. */
-  kind: 'review' | 'line' | 'comment' | 'card' | 'check';
+  /** `line` is on a line, `comment` is in the conversation, `card` is on the ticket, and `note` was given to tflo. */
+  kind: 'review' | 'line' | 'comment' | 'card' | 'note' | 'check';
   /** A login, or the check's name. */
   by: string;
-  /** For a check, the relevant part of its log if that is available, and otherwise its own summary. */
+  /** For a check, the relevant part of its log if that is available, and otherwise its own summary. A review's may be empty. */
   text: string;
   /** When a post on the pull request was submitted. */
   at?: string;

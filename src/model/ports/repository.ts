@@ -85,6 +85,10 @@ export interface Repository {
   branchHead(branch: string): Promise<string | undefined>;
   /** Deletes a local branch only if it still points at `commit`. A missing branch is fine. */
   deleteBranch(branch: string, commit: string): Promise<Result>;
+  /** Fails if the local branch is checked out anywhere, so that it must not be moved. */
+  checkBranchIsFree(branch: string): Promise<Result>;
+  /** Creates or moves a local branch, unless it is checked out, or has commits that both `commit` and `replaced` lack. */
+  advanceBranch(branch: string, commit: string, replaced: string): Promise<Result>;
   changedFiles(base: string, commit: string): Promise<Result<ChangedFile[]>>;
   /** Finds the conflict markers (`<<<<<<<`) that the commit adds. */
   conflictMarkers(base: string, commit: string): Promise<Result<SourceLine[]>>;
@@ -93,6 +97,8 @@ export interface Repository {
   diffId(base: string, commit: string): Promise<Result<string>>;
   /** A unified diff for reading. Lockfiles and generated files get one line each, and the rest share `maxLength`. */
   patch(base: string, commit: string, maxLength: number): Promise<Result<string>>;
+  /** The whole unified diff, as git prints it. */
+  fullPatch(base: string, commit: string): Promise<Result<string>>;
   /** Undefined if the file is absent, binary or over 5 MB. */
   readFile(commit: string, path: string): Promise<Result<string | undefined>>;
   /** Like `readFile` for many files, in their order, without a git process for each. */

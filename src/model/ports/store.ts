@@ -72,6 +72,8 @@ export interface RemoteTicket {
   holder?: string;
   /** Set only if it is newer than this clone's journal. */
   state?: Result<State>;
+  /** With `state`: a commit of the ticket's files as that machine last sent them. */
+  work?: string;
 }
 
 export type JournalReader = (id: string) => Promise<Result<{ entries: Entry[]; isOwned: boolean }>>;

@@ -1,5 +1,6 @@
 // The port for tflo's worktrees, in which agents and checks run, and for the guard on git's hooks and config. A
 // "holder" is the id of whoever is using a worktree, usually a claim's id.
+import type { Conflict } from '../conflict.ts';
 import type { Result } from '../failure.ts';
 import type { Denial } from '../sandbox.ts';
 import type { Scope } from './processes.ts';
@@ -118,10 +119,12 @@ export interface CombineRequest {
   kind: 'rebase' | 'merge';
   commit: string;
   onto: string;
-  /** For a rebase. Without it, all that `onto` lacks is replayed. */
+  /** Where the commit's own work begins, if not at its common ancestor with `onto`. */
   from?: string;
   /** For a merge. */
   message?: string;
+  /** A merge that conflicts is committed anyway, as `Conflict` describes. */
+  keepsConflicts?: boolean;
   /** The holder's own worktrees are not touched. */
   holder: string;
   scope: Scope;
@@ -129,7 +132,7 @@ export interface CombineRequest {
   isTrial?: boolean;
 }
 
-export type Combined = { commit: string } | { conflicts: string[] };
+export type Combined = { commit: string } | { conflicts: string[]; kept?: Conflict };
 
 export interface Worktrees {
   readonly gitConfigGuard: GitConfigGuard;

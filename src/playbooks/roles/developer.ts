@@ -42,10 +42,25 @@ export const repliesAnswer = z.object({
   ),
 });
 
-/** In a rework, the role that fixes the change also replies to each point of feedback. */
-export function withReplies(role: Role): Role {
+export const criteriaAnswer = z.object({
+  newCriteria: listOf(
+    nonEmptyText,
+    'Only if a new comment asks for a result that no acceptance criterion covers: that result, as a criterion that a reviewer can show by quoting a line.',
+  ),
+  withdrawnCriteria: listOf(
+    z.number().int(),
+    'Only if a new comment takes back what an earlier one asked for: the numbers of those added criteria.',
+  ),
+});
+
+/**
+ * The role that mends the change also turns new demands into criteria. In a rework, it `replies` to each point of
+ * feedback as well.
+ */
+export function asMendingRole(role: Role, { replies }: { replies: boolean }): Role {
   const { schema } = role;
+  const fields = { ...criteriaAnswer.shape, ...(replies && repliesAnswer.shape) };
   return schema instanceof z.ZodObject
-    ? { ...role, schema: schema.extend(repliesAnswer.shape) as unknown as Role['schema'] }
+    ? { ...role, schema: schema.extend(fields) as unknown as Role['schema'] }
     : role;
 }

@@ -1,13 +1,14 @@
 // Finds the role for a step. A new built-in role needs a line here and one in ../step-defaults.ts.
 import * as z from 'zod';
 import type { Step } from '../../model/playbook.ts';
+import type { RunSpec } from '../../model/state.ts';
 import type { TicketType } from '../../model/ticket.ts';
 import { blocks, bullets } from '../../support/markdown.ts';
 import { isBuiltInRole, type RoleName } from '../step-defaults.ts';
 import { architect, discoveryArchitect } from './architect.ts';
 import { clarifier } from './clarifier.ts';
 import { enricher, planner as splitter, pullReviewer, security, triager } from './conductor.ts';
-import { developer, developerAnswer } from './developer.ts';
+import { asMendingRole, developer, developerAnswer } from './developer.ts';
 import { designer, tidier, writer } from './documents.ts';
 import { researcher } from './researcher.ts';
 import { documentReviewer, reviewer } from './reviewer.ts';
@@ -57,6 +58,13 @@ export function roleFor(step: Step, type: TicketType): Role {
   const commentRole = step.posts ? commentRoles[role] : undefined;
   if (commentRole) return commentRole;
   return isBuiltInRole(role) ? (rolesByType[type]?.[role] ?? roles[role]) : customRole(step);
+}
+
+/** The role as the step's agent plays it, with the further fields that this run asks of its answer. */
+export function playedRoleFor(step: Step, { type, kind, playbook }: RunSpec, replies: boolean): Role {
+  const role = roleFor(step, type);
+  const mendsChange = step.id === playbook.retryFrom && (kind === 'ticket' || kind === 'flow');
+  return mendsChange ? asMendingRole(role, { replies }) : role;
 }
 
 const customFields = z.object({

@@ -1,5 +1,5 @@
-// Pauses or aborts a ticket that another machine is running. Only the owner writes the journal, so the
-// request is pushed to a ref that the owner polls.
+// Passes a request, such as a pause or a message, to the machine that is running a ticket. Only the owner writes
+// the journal, so the request is pushed to a ref that the owner polls.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
@@ -10,11 +10,12 @@ import type { Services } from '../../model/services.ts';
 import type { RunSpec } from '../../model/state.ts';
 import { listFolder } from '../../support/files.ts';
 import { parseJson } from '../../support/json.ts';
-import { leaveRequest, takeRequests, type Interruption } from '../requests.ts';
+import { isForRun, leaveRequest, requestSchema, takeRequests, type Interruption } from '../requests.ts';
 import { makePortable } from './portable.ts';
 import {
   otherHolderOf,
   readRemote,
+  refsBelow,
   ticketClaimName,
   type Heads,
   type RemoteContext,
@@ -27,19 +28,21 @@ export const maxRequestPollMs = 30_000;
 const ownerTimeoutMs = 3 * maxRequestPollMs;
 const waitPollMs = 2000;
 
-const requestTypes = ['pause', 'abort'] as const;
 const requestFile = 'request.json';
-const requestSchema = z.object({ marker: z.string(), reason: z.string().optional() });
+const sentSchema = z.looseObject({ marker: z.string() });
 
-/** Each type has its own ref, so that a pause never replaces an abort. */
-const requestRef = (id: string, type: Interruption['type']) => `requests/${id}/${type}`;
+const requestsRef = (id: string) => `requests/${id}/`;
+
+/** Each type, and each message, has its own ref, so that one request never replaces another. */
+const requestRef = (id: string, request: Interruption) =>
+  requestsRef(id) + (request.type === 'tell' ? `tell-${request.id}` : request.type);
 
 const hasRequests = async ({ layout }: Project, id: string) =>
   (await listFolder(layout.requests(id))).some((name) => name.endsWith('.json'));
 
 /**
- * Sends this clone's waiting requests to the owner, and succeeds once it has released the ticket. Without any
- * requests it returns `busyFailure`.
+ * Sends this clone's waiting requests to the owner, and succeeds once it has released the ticket. If no request
+ * asks for that, it returns `busyFailure`.
  */
 export async function forwardRequests(
   { project, services }: RemoteContext,
@@ -53,31 +56,36 @@ export async function forwardRequests(
   const summary = failed(summaries) ? summaries : (summaries.get(id) ?? busyFailure);
   if (failed(summary)) return summary;
   const { work: run } = summary.last.state;
-  const requests: Interruption[] = [];
-  await takeRequests(project.layout, run, (request) => Promise.resolve(void requests.push(request)));
-  const request = requests.findLast(({ type }) => type === 'abort') ?? requests[0];
-  if (!request) return busyFailure;
-  const problem = await send(project, remote, run, request);
-  if (problem) await leaveRequest(project.layout, run, request);
-  return problem ?? waitForOwner(project, services, id, request);
+  const sent: Interruption[] = [];
+  const problem = await takeRequests(project.layout, run, (request) => {
+    const isRepeated = sent.some((each) => requestRef(id, each) === requestRef(id, request));
+    sent.push(request);
+    return isRepeated ? Promise.resolve(undefined) : send(project, remote, run, request);
+  });
+  const stop = sent.findLast(({ type }) => type !== 'tell');
+  return problem ?? (stop ? waitForOwner(project, services, id, stop) : busyFailure);
 }
 
 async function send(
   project: Project,
   { refs, heads }: RemoteState,
   { id, marker: claimId }: RunSpec,
-  { type, ...details }: Interruption,
+  request: Interruption,
 ): Promise<Result> {
+  const { type, ...details } = request;
   const [text = ''] = makePortable(project, [[requestFile, JSON.stringify({ marker: claimId, ...details })]]);
   const written = await refs.write([
     { message: `A request to ${type} ticket ${id}`, files: new Map([[requestFile, text]]) },
   ]);
-  const name = requestRef(id, type);
+  const name = requestRef(id, request);
   return failed(written) ? written : refs.update([{ name, from: heads.get(name), to: written[0] }]);
 }
 
 async function waitForOwner({ host }: Project, services: Services, id: string, { type }: Interruption) {
-  notify(host, `The machine that has ticket ${id} is asked to ${type} it.`);
+  notify(
+    host,
+    `The machine that has ticket ${id} is asked to ${type === 'take-over' ? 'hand it over' : `${type} it`}.`,
+  );
   const untilMs = performance.now() + ownerTimeoutMs;
   while (performance.now() < untilMs && !host.signal.aborted) {
     await sleep(waitPollMs);
@@ -95,18 +103,18 @@ async function waitForOwner({ host }: Project, services: Services, id: string, {
 /** For the ticket's owner: copies requests from the remote into the local request folder. */
 export function createInbox({ project, services: { repository } }: RemoteContext, refs: Refs, id: string) {
   const received = new Map<string, string>();
+  const cleared = new Set<string>();
 
   async function receive(heads: Heads, run: RunSpec | undefined): Promise<Result> {
-    for (const type of requestTypes) {
-      const name = requestRef(id, type);
-      const commit = heads.get(name);
-      if (!run || commit === undefined || commit === received.get(name)) continue;
+    for (const { name: refName, commit } of refsBelow(heads, requestsRef(id))) {
+      const name = requestsRef(id) + refName;
+      if (!run || commit === received.get(name)) continue;
       const texts =
         (await refs.fetch([commit])) ?? (await repository.readFiles([{ commit, path: requestFile }]));
       if (failed(texts)) return texts;
-      const { marker: claimId, reason } = parseJson(texts[0], requestSchema) ?? {};
-      // A request for an earlier run of the ticket is dropped.
-      if (claimId === run.marker) await leaveRequest(project.layout, run, { type, reason });
+      const sent = parseJson(texts[0], sentSchema);
+      const request = requestSchema.safeParse({ ...sent, type: refName.replace(/^tell-.*/, 'tell') }).data;
+      if (request && isForRun(request, sent?.marker, run)) await leaveRequest(project.layout, run, request);
       received.set(name, commit);
     }
     return undefined;
@@ -118,10 +126,12 @@ export function createInbox({ project, services: { repository } }: RemoteContext
       const heads = await refs.list();
       return failed(heads) ? heads : receive(heads, run);
     },
-    /** Call this once the remote has the journal. A request that stays can safely be applied again. */
-    async clear(): Promise<void> {
-      if (received.size === 0 || (await hasRequests(project, id))) return;
-      void (await refs.update([...received].map(([name, from]) => ({ name, from, to: undefined }))));
+    /** Deletes the applied requests once `sendJournal` has succeeded. One that stays can safely be applied again. */
+    async clear(sendJournal?: () => Promise<Result>): Promise<undefined> {
+      const applied = [...received].filter(([, commit]) => !cleared.has(commit));
+      if (applied.length === 0 || (await hasRequests(project, id)) || (await sendJournal?.())) return;
+      const problem = await refs.update(applied.map(([name, from]) => ({ name, from, to: undefined })));
+      if (!problem) for (const [, commit] of applied) cleared.add(commit);
     },
   };
 }

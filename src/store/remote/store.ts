@@ -113,7 +113,11 @@ async function readRemoteTickets(
     const journal = summary && (await readJournal(project.layout.journal(id)));
     if (failed(summary)) tickets.set(id, { holder, state: summary });
     else if (summary && journal && !failed(journal) && !hasEntry(journal.entries, summary.last))
-      tickets.set(id, { holder, state: toLocalEntry(project, summary.last).state });
+      tickets.set(id, {
+        holder,
+        state: toLocalEntry(project, summary.last).state,
+        work: summary.work?.commit,
+      });
     else if (holder !== undefined) tickets.set(id, { holder });
   }
   return tickets;

@@ -109,7 +109,7 @@ export function unusableRef(ref: string, problem: string): Failure {
 
 /** Checks what the schema does not: the values that become paths, branch names and command arguments. */
 function findStateProblem(
-  { work, steps, pending, escalation, commit, facts }: State,
+  { work, steps, pending, escalation, commit, facts, conflict }: State,
   id: string,
 ): string | undefined {
   if (work.id !== id || !['ticket', 'dispatch'].includes(work.kind))
@@ -134,7 +134,15 @@ function findStateProblem(
     [facts.document, facts.skill].some(leavesFolder)
   )
     return 'its journal names a file outside its folder';
-  const commits = [work.baseCommit, startCommitOf(work), work.rework?.head, commit];
+  const commits = [
+    work.baseCommit,
+    startCommitOf(work),
+    work.rework?.head,
+    work.rework?.mergesBase?.from,
+    commit,
+    conflict?.merge,
+    conflict?.unresolved,
+  ];
   return z.array(objectId.optional()).safeParse(commits).success
     ? undefined
     : 'its journal has an invalid commit id';

@@ -1,5 +1,5 @@
-// A ticket's claim on the remote. While it is held, timers renew it, publish the journal, and fetch the pause
-// and abort requests of other machines.
+// A ticket's claim on the remote. While it is held, timers renew it, publish the journal, and fetch the
+// requests of other machines.
 import type { Entry } from '../../model/entry.ts';
 import { cancelled, failed, failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
@@ -49,6 +49,7 @@ export async function claimTicket(context: RemoteContext, id: string): Promise<R
       const newPublisher = (publisher = createPublisher(context, lease, id, summary));
       timers.every(lease.leaseMs * renewalFraction, newPublisher.sendChanges);
       timers.every(stepPollMs, () => newPublisher.sendFinishedSteps(lastEntry()));
+      timers.every(stepPollMs, () => inbox.clear(() => newPublisher.sendUpTo(lastEntry()?.seq ?? 0)));
       timers.every(Math.min(lease.leaseMs / 20, maxRequestPollMs), () =>
         inbox.poll(lastEntry()?.state.work).catch(diskFailure),
       );
@@ -87,7 +88,7 @@ export async function claimTicket(context: RemoteContext, id: string): Promise<R
   };
 }
 
-/** If another machine holds the ticket and the user wants to pause or abort it, this waits for that machine. */
+/** If another machine holds the ticket and the user wants to stop it, this waits for that machine. */
 async function takeTicketLease(context: RemoteContext, id: string): Promise<Result<Lease>> {
   const take = () => takeLease(context.services, ticketClaimName(id));
   const lease = await take();

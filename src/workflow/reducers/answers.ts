@@ -2,15 +2,17 @@
 import { denialKey, describeDenials } from '../../model/denials.ts';
 import { needsNote, type EscalationReason, type StoredDenials } from '../../model/escalation.ts';
 import type { EventOf } from '../../model/event.ts';
-import { countAttempts } from '../../model/run.ts';
 import type { StepState } from '../../model/state.ts';
 import { findStep, stepsOf } from '../../model/steps.ts';
 import { maxNoteLength } from '../../model/text-limits.ts';
-import { changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
+import { authorOf, changeSteps, redoBetween, redoSteps, stepsBetween } from '../../playbooks/interpreter.ts';
 import { clip } from '../../support/text.ts';
+import { abandonAttempt, freshAttempts } from './attempts.ts';
 import { withCommentsRead } from './comments.ts';
+import { applyConflictAnswer } from './conflicts.ts';
 import { withoutQuestions, type StateChange, type Context } from './context.ts';
 import { sendBack } from './steps.ts';
+import { leaveToPerson } from './take-over.ts';
 
 const maxNotesKept = 5;
 
@@ -58,6 +60,7 @@ export function applyAnswer(context: Context, { option, note, comment }: EventOf
     pending: withoutQuestions(pending).map(({ id, effect }) => ({ id, effect })),
     voids: 0,
     commentRounds: undefined,
+    conflictRounds: undefined,
     ...withCommentsRead(context, [...(escalation?.comments ?? []), ...(comment ? [comment] : [])]),
     cardSeen: escalation?.card ?? cardSeen,
     isUnproven: option === 'draft' || keepsDraft(context, option),
@@ -65,14 +68,6 @@ export function applyAnswer(context: Context, { option, note, comment }: EventOf
     notes,
     ...applyOption({ ...context, notes }, option),
   };
-}
-
-const freshAttempts: StateChange = { attempt: 1, wasAskedForException: undefined };
-
-/** A failed attempt is counted only now, because a draft or an exception could still have used its commit. */
-function abandonAttempt(context: Context): StateChange {
-  const failedAttempts = context.failedAttempts + (context.escalation?.reason === 'attempts' ? 1 : 0);
-  return { failedAttempts, droppedAttempts: countAttempts(context) - failedAttempts };
 }
 
 /** The work that was denied runs again. src/runtime/denial-answers.ts has changed tflo.json by now. */
@@ -96,6 +91,7 @@ function applyOption(context: Context, option: string): StateChange {
     return applyDenialAnswer(context, option, escalation.denied);
   if (escalation?.reason === 'trust-changed')
     return { gitChanges: option === 'restore' ? 'restore' : 'accept' };
+  if (escalation?.reason === 'conflict') return applyConflictAnswer(context, option);
   switch (option) {
     case 'retry':
       return { ...freshAttempts, ...applyRetry(context, askingStep.id) };
@@ -104,11 +100,11 @@ function applyOption(context: Context, option: string): StateChange {
     case 'replan':
       return { ...freshAttempts, ...abandonAttempt(context), ...applyReplan(context) };
     case 'take-over':
-      return { ...freshAttempts, ...abandonAttempt(context), ...applyTakeOver(context, askingStep.id) };
+      return leaveToPerson(context, [askingStep.id]);
     case 'approve':
       return { steps: changeSteps(steps, [askingStep], () => ({ isApproved: true })) };
     case 'edit': {
-      const author = work.playbook.steps.find(({ produces }) => produces === escalation?.toRead);
+      const author = authorOf(work.playbook, escalation?.toRead);
       return { steps: sendBack(context, askingStep.id, author?.id ?? askingStep.id) };
     }
     default:
@@ -120,21 +116,7 @@ function applyReplan(context: Context): StateChange {
   const noObjections = { backs: undefined, sentBackBy: undefined };
   const noParts = { isWhole: undefined, isInTurn: undefined, isTakenOver: undefined };
   const steps = redoSteps(context.steps, stepsOf(context), { ...noObjections, ...noParts });
-  return { steps, facts: {}, byHand: undefined };
-}
-
-/** If the step is built in parts, the finished ones are joined first, for the person to start from. */
-function applyTakeOver(context: Context, askingStep: string): StateChange {
-  const { work, steps } = context;
-  const joinStep = stepsOf(context).find(({ joins, writes }) => writes && joins?.includes(askingStep));
-  if (!joinStep?.joins) {
-    // If the ticket is handed back to the agent, the step must run again instead of reusing its stored reply.
-    const reset = { ...context, steps: redoSteps(steps, [{ id: askingStep }]) };
-    return { steps: redoBetween(reset, work.playbook.retryFrom), byHand: 'take-over' };
-  }
-  const unfinishedParts = joinStep.joins.filter((id) => steps[id]?.status !== 'done').map((id) => ({ id }));
-  const skipped = changeSteps(steps, unfinishedParts, () => ({ status: 'skipped' }));
-  return { steps: changeSteps(skipped, [joinStep], () => ({ isTakenOver: true })) };
+  return { steps, facts: { addedCriteria: context.facts.addedCriteria }, byHand: undefined };
 }
 
 /** After these questions, `retry` starts a new attempt. After the others, it reruns the step that asked. */
@@ -161,7 +143,8 @@ function applyRetry(context: Context, step: string): StateChange {
   return { steps: changeSteps(sendBack(context, step, to), repeatedSteps, () => ({ backs: undefined })) };
 }
 
-function applyContinue({ steps, escalation, commit }: Context, askingStep: { id: string }): StateChange {
+function applyContinue(context: Context, askingStep: { id: string }): StateChange {
+  const { steps, escalation, commit, facts } = context;
   const markDone = (more: Partial<StepState>) =>
     changeSteps(steps, [askingStep], () => ({ status: 'done', ...more }));
   switch (escalation?.reason) {
@@ -173,6 +156,9 @@ function applyContinue({ steps, escalation, commit }: Context, askingStep: { id:
       return { steps: markDone({ isForComments: undefined }) };
     case 'read-only-wrote':
       return { strays: 'keep' };
+    case 'card-edited':
+    case 'outsider-edited':
+      return { facts: { ...facts, editedCriteria: undefined } };
     case 'base-broken':
       return { isBaseAccepted: true };
     case 'unclear':

@@ -25,6 +25,8 @@ export function startVerifying(context: Context, event: EventOf<'verify'>): Stat
     ...cancelPendingWork(context),
     steps: skipOpenSteps(context),
     byHand: context.byHand ?? (byHand ? 'manual' : undefined),
+    conflict: context.conflict && { ...context.conflict, isResolved: true },
+    isHandingOver: undefined,
     isUnproven: false,
     hold: undefined,
     stopAfter,
@@ -54,7 +56,23 @@ export function recordGateRun(context: Context, event: EventOf<'gate-passed' | '
 
 export const recordCommit = (_context: Context, { commit }: EventOf<'committed'>): StateChange => ({
   commit,
+  isAnswerOnly: undefined,
 });
+
+/** Answering questions is not one of the reworks that a pull request may have. */
+export function keepEarlierProof({ work }: Context, { commit }: EventOf<'unchanged'>): StateChange {
+  const { rework } = work;
+  const uncounted = rework && {
+    ...rework,
+    count: rework.count - (rework.isUncounted ? 0 : 1),
+    isUncounted: true,
+  };
+  return { commit, isAnswerOnly: true, work: { ...work, rework: uncounted } };
+}
+
+export function cancelReview(context: Context): StateChange {
+  return { ...cancelPendingWork(context), ...resetReview(context) };
+}
 
 export function resetReview({ work, steps }: Context): StateChange {
   const reviews = work.playbook.steps.filter(({ judges }) => judges);
@@ -90,7 +108,7 @@ export function moveToNewBase({ work }: Context, { by, baseCommit }: EventOf<'ba
     adopted: adopted && { ...adopted, commit: baseCommit },
     rework: rework && { ...rework, start: baseCommit, isRebased: true },
   };
-  return { work: { ...work, baseCommit, ...movedStarts } };
+  return { work: { ...work, baseCommit, ...movedStarts }, baseMerge: undefined };
 }
 
 /** The worktree changed, so the next commit must pass the gate even if a draft was asked for before. */

@@ -19,7 +19,7 @@ export function pause(_context: Context, { isShutdown }: EventOf<'pause'>): Stat
 
 export function resume({ byHand, escalation, pending }: Context, event: EventOf<'resume'>): StateChange {
   return {
-    ...(event.handsBack && byHand && { byHand: undefined, strays: 'keep' }),
+    ...(event.handsBack && byHand && { byHand: undefined, isHandingOver: undefined, strays: 'keep' }),
     stopAfter: event.stopAfter,
     hold: escalation && { kind: 'person' },
     pending: pending.map(({ id, effect }) => ({ id, effect })),
@@ -27,8 +27,9 @@ export function resume({ byHand, escalation, pending }: Context, event: EventOf<
 }
 
 export function waitIfByHand(context: Context): StateChange {
-  const mustWait =
-    context.byHand !== undefined && context.worktree !== undefined && !areStepsFinished(context);
+  const { byHand, worktree, isHandingOver, baseMerge } = context;
+  const isWorktreeReady = worktree !== undefined && !isHandingOver && !baseMerge;
+  const mustWait = byHand !== undefined && isWorktreeReady && !areStepsFinished(context);
   return mustWait ? { hold: { kind: 'person' }, stopAfter: undefined } : {};
 }
 

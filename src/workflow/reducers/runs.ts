@@ -1,6 +1,7 @@
 // Reducers that begin and end a run.
 import { earlierClaimsAfter } from '../../model/budget.ts';
 import type { EventOf } from '../../model/event.ts';
+import { isDelivered } from '../../model/run.ts';
 import type { Outcome, RunSpec } from '../../model/state.ts';
 import { initialSteps, redoBetween, skipOpenSteps } from '../../playbooks/interpreter.ts';
 import { oneLine } from '../../support/text.ts';
@@ -34,16 +35,16 @@ export function beginRun(previous: Context | Pick<Context, 'round'>, event: Even
 
 /** A rework or restack continues from the steps, facts and cost of the run that opened the pull request. */
 function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): StateChange {
-  const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead } = previous;
+  const { facts, notes, exceptions, approvedCommit, activeMs, gateRuns, commentsRead, messages } = previous;
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
-    ...{ facts, notes, exceptions, approvedCommit, activeMs, commentsRead },
-    steps: rework?.kind === 'restack' ? finished.steps : redoBetween(finished, playbook.retryFrom),
+    ...{ facts, notes, exceptions, approvedCommit, activeMs, commentsRead, messages },
+    steps: rework?.kind === 'rework' ? redoBetween(finished, playbook.retryFrom) : finished.steps,
+    baseMerge: rework?.mergesBase && 'due',
     // If the previous run was aborted, its failures concern commits that never reached the pull request.
-    gateRuns:
-      previous.outcome?.kind === 'pull-request'
-        ? gateRuns
-        : gateRuns.slice(0, gateRuns.findLastIndex(({ pass }) => pass) + 1),
+    gateRuns: isDelivered(previous.outcome)
+      ? gateRuns
+      : gateRuns.slice(0, gateRuns.findLastIndex(({ pass }) => pass) + 1),
   };
 }
 
@@ -55,7 +56,7 @@ export const recordWorktree = (_context: Context, { worktree }: EventOf<'prepare
 
 export function mayRecordPullRequestEnding(context: Context, event: EventOf<'settled'>): boolean {
   const { outcome, work, pending, fate } = context;
-  const hasPullRequest = outcome?.kind === 'pull-request' || work.rework !== undefined;
+  const hasPullRequest = outcome?.kind === 'pull-request' || work.rework?.pull !== undefined;
   return hasPullRequest && pending.length === 0 && fate !== event.fate;
 }
 

@@ -49,10 +49,16 @@ export function stepDone(context: Context, event: EventOf<'step-done' | 'step-ob
     repair: undefined,
     sentBackBy: undefined,
     isForComments: undefined,
+    wasCutShort: undefined,
     isOverruled: event.type === 'step-objected' || undefined,
     summary,
   }));
-  return withFacts({ ...context, ...done }, event.type === 'step-done' ? event.facts : {});
+  const { conflict, work } = context;
+  return {
+    ...withFacts({ ...context, ...done }, event.type === 'step-done' ? event.facts : {}),
+    ...(conflict &&
+      event.step === work.playbook.retryFrom && { conflict: { ...conflict, isResolved: true } }),
+  };
 }
 
 /** The conflicting parts are redone one after another, and then this step runs again to join their answers. */

@@ -11,6 +11,7 @@ import type { Git } from '../git.ts';
 import { resolve } from '../history.ts';
 import { withRepositoryLock } from '../repository-lock.ts';
 import { takeLease } from './acquire.ts';
+import { commitMerge, keepConflicts } from './conflicts.ts';
 import { resetWithoutSetup } from './prepare.ts';
 import { release } from './release.ts';
 
@@ -34,6 +35,7 @@ const config = [
   'merge.renames=true',
   'merge.directoryRenames=conflict',
   'merge.renormalize=false',
+  'merge.conflictStyle=diff3',
   // No ref points to the result. The worktree's reflog protects it, even from `git gc --prune=now`.
   'core.logAllRefUpdates=true',
 ];
@@ -60,7 +62,21 @@ export async function combine(context: GitContext, request: CombineRequest): Pro
 async function run(git: Git, request: CombineRequest & { from: string }): Promise<Result<Combined>> {
   // The default strategy's name differs between git versions, so one is named only to override the user's setting.
   const hasStrategy = (await git.find(['config', '--get', 'pull.twohead'])) !== undefined;
-  const args = [request.kind, ...(hasStrategy ? ['--strategy=recursive'] : []), ...argsOf(request)];
+  const { kind, onto, from } = request;
+  const hasOwnAncestor = kind === 'merge' && from !== onto;
+  // A stand-in for `onto` that also descends from `from` makes git merge from there.
+  const merged = hasOwnAncestor
+    ? await git
+        .with({ env: fixedAuthorAndDate })
+        .read(['commit-tree', '--no-gpg-sign', '-m', 'The base', '-p', onto, '-p', from, `${onto}^{tree}`])
+    : onto;
+  if (failed(merged)) return merged;
+  const args = [
+    kind,
+    ...(hasStrategy ? ['--strategy=recursive'] : []),
+    ...(hasOwnAncestor ? ['--no-commit'] : []),
+    ...argsOf({ ...request, onto: merged }),
+  ];
   const output = await git
     .with({
       config: [...config, ...(request.isTrial ? ['commit.gpgSign=false'] : [])],
@@ -72,13 +88,16 @@ async function run(git: Git, request: CombineRequest & { from: string }): Promis
   faultPoint('git.combined');
   if (failed(output)) return output;
   if (output.exitCode === 0) {
-    const commit = await git.read(['rev-parse', 'HEAD']);
+    const commit = await (hasOwnAncestor ? commitMerge(git, request) : git.read(['rev-parse', 'HEAD']));
     return failed(commit) ? commit : { commit };
   }
   const unmerged = await git.list(['ls-files', '-z', '--unmerged']);
   if (failed(unmerged)) return unmerged;
   const conflicts = [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
-  if (conflicts.length > 0) return { conflicts };
+  if (conflicts.length > 0) {
+    const kept = request.keepsConflicts ? await keepConflicts(git, request, unmerged) : undefined;
+    return failed(kept) ? kept : { conflicts, ...(kept && { kept }) };
+  }
   if (!output.stderr.includes('unrelated histories')) return commitFailure(args, git.options.cwd, output);
   const cause = `The commits ${request.commit} and ${request.onto} have no history in common here.`;
   return failure('settings', cause, 'If the clone is shallow, run `git fetch --unshallow`.');

@@ -85,8 +85,7 @@ function fromReview(review: Trusted<Review>): DatedFeedback[] {
   const hasRemark =
     ['COMMENTED', 'APPROVED'].includes(state) && !isOnlyPraise(text) && !isTfloPassingReview(review);
   if (state !== 'CHANGES_REQUESTED' && !hasRemark) return [];
-  const summary = text || 'Changes were requested, with no summary.';
-  return [{ id: idOfReview(review), kind: 'review', by, text: summary, at: at ?? '' }];
+  return [{ id: idOfReview(review), kind: 'review', by, text, at: at ?? '' }];
 }
 
 const threadOf = (comment: LineComment) => String(comment.in_reply_to_id ?? comment.id);
