@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { assertPublishedOnce, branch, makeProject, wrongFix } from '../helpers/project.js';
 import { writesName, makeConductorProject } from '../helpers/conductor-project.js';
 import { git } from '../helpers/scratch.js';
+import { steeringStories } from './steering-stories.js';
 
 const fix = { 'add.js': 'module.exports = (a, b) => a + b;\n' };
 /** Only the first run of the developer writes it, so no repeat can hide its loss. */
@@ -129,4 +130,4 @@ const merged = {
   },
 };
 
-export const stories = { passing, retried, aborted, reworked, merged };
+export const stories = { passing, retried, aborted, reworked, merged, ...steeringStories };

@@ -33,6 +33,11 @@ function approval(prompt, { cwd, env }) {
   };
 }
 
+function repliesTo(prompt) {
+  const numbers = prompt.match(/(?<=^Point )\d+(?=\. )/gm);
+  return numbers && { replies: numbers.map((number) => ({ number: Number(number), text: 'Done.' })) };
+}
+
 const scenario = (kind, request) => ({ kind, request, expected: `What a ${kind} request calls for` });
 const passing = (number) => ({
   number,
@@ -58,9 +63,9 @@ const roles = {
       : { steps: [{ change: 'Use + in add()', files: ['add.js'], group: 'a' }] },
   }),
   tester: () => ({ answer: { agrees: true, tests: ['test.js: 2 + 3 gives 5'] } }),
-  developer: () => ({
+  developer: (prompt) => ({
     write: { 'add.js': 'module.exports = (a, b) => a + b;\n' },
-    answer: { summary: 'make add() add', exceptions: [] },
+    answer: { summary: 'make add() add', exceptions: [], ...repliesTo(prompt) },
   }),
   designer(prompt) {
     const path = /(?:Write the design as `|"path": ")(.*)[`"]/.exec(prompt)[1];
