@@ -1,5 +1,6 @@
 // Shortens a prompt for a conversation that goes on, by leaving out whatever the agent has been told or has written
 // itself. tflo remembers those texts by their digests, so one that a person has since edited is sent again.
+import type { AgentTask } from '../model/ports/agent.ts';
 import type { Comment } from '../model/ticket.ts';
 import { blocks, bullets, section } from '../support/markdown.ts';
 import { redact } from '../support/secrets.ts';
@@ -38,6 +39,13 @@ export function renderNextTurn(
   ];
   const earlierTurns = section('From earlier turns', bullets(lines.filter((line) => line !== false)));
   return redact(blocks(...sections.slice(0, -1), earlierTurns, sections.at(-1)));
+}
+
+/** The earlier turns are full of paths into the old worktree. */
+export function withMoveNotice({ prompt, cwd, conversation }: AgentTask): string {
+  const from = conversation?.movedFrom;
+  const notice = from && `Your working folder is now \`${cwd}\`. Use no path in \`${from}\` again.`;
+  return blocks(prompt, section('The worktree has moved', notice));
 }
 
 /** The step that must act on a comment gets it even if an earlier turn has seen it. */

@@ -8,7 +8,7 @@ export const tokensPerReply = { input: 100, output: 20 };
  * Returns `{ call }`, `{ text }`, or `{}` if the plan ends in an error. `tools` turns each of the plan's
  * actions into the agent's own `[name, arguments]`.
  */
-export function nextMove(plan, { cwd, toolResults }, tools) {
+export function nextMove(plan, { cwd, idPrefix, toolResults }, tools) {
   const at = (file) => path.resolve(cwd, file);
   const calls = [
     ...(plan.read ?? []).map((file) => [tools.read(at(file))]),
@@ -21,7 +21,8 @@ export function nextMove(plan, { cwd, toolResults }, tools) {
       [tools.write(at(file), content)],
     ]),
     ...(plan.run ?? []).map((command) => [tools.run(command)]),
-  ].map(([[name, input], isNeeded = () => true], index) => ({ id: `call_${index}`, name, input, isNeeded }));
+    ...(plan.call ?? []).map((call) => [call]),
+  ].map(([[name, input], isNeeded = () => true], index) => ({ id: idPrefix + index, name, input, isNeeded }));
   // Each call has a fixed id, so a request shows which are done. Gemini CLI puts the tool's name before it.
   const done = calls.findLastIndex((call) => toolResults.some(({ id }) => id.endsWith(call.id)));
   const call = calls.slice(done + 1).find(({ isNeeded }) => isNeeded());

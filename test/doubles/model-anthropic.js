@@ -2,6 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { findTurn } from './model-turns.js';
 
 const errorsByStatus = {
   400: ['invalid_request_error', 'The request is not valid.'],
@@ -40,28 +41,30 @@ function read(request, body) {
   const tools = (body.tools ?? []).map((tool) => tool.name);
   // Claude Code only names its less usual tools, and describes one when the model asks for it.
   const named = /load tool schemas before calling them:\n((?:\w+\n)+)/.exec(fromAgent.join('\n'))?.[1];
+  const said = body.messages.flatMap(({ role, content }) => (role === 'user' ? textsOf(content) : []));
+  const results = blocks
+    .filter((block) => block.type === 'tool_result')
+    .map((block) => ({
+      id: block.tool_use_id,
+      text: textsOf(block.content).join('\n'),
+      isError: block.is_error === true,
+    }));
   return {
+    ...findTurn(
+      said.filter((text) => !isReminder(text)),
+      results,
+    ),
     isSideCall: tools.length === 0,
     conversation: request.headers['x-claude-code-session-id'],
-    prompt: textsOf(first.content)
-      .filter((text) => !isReminder(text))
-      .join('\n'),
     model: body.model,
     cwd: /working directory: (.+)/i.exec(fromAgent.join('\n'))?.[1],
     tools: [...tools, ...(named?.trim().split('\n') ?? [])],
-    toolResults: blocks
-      .filter((block) => block.type === 'tool_result')
-      .map((block) => ({
-        id: block.tool_use_id,
-        text: textsOf(block.content).join('\n'),
-        isError: block.is_error === true,
-      })),
     body,
   };
 }
 
 /** Lists the tool calls that the plan needs. Each has a fixed id, so a request shows which of them are done. */
-function callsOf(plan, cwd) {
+function callsOf(plan, { cwd, idPrefix }) {
   const at = (file) => path.resolve(cwd, file);
   return [
     ...(plan.read ?? []).map((file) => ({ name: 'Read', input: { file_path: at(file) } })),
@@ -71,12 +74,13 @@ function callsOf(plan, cwd) {
       { name: 'Write', input: { file_path: at(file), content } },
     ]),
     ...(plan.run ?? []).map((command) => ({ name: 'Bash', input: { command } })),
+    ...(plan.call ?? []).map(([name, input]) => ({ name, input })),
     ...(plan.answer ? [{ name: 'StructuredOutput', input: plan.answer }] : []),
-  ].map((call, index) => ({ id: `toolu_${index}`, isNeeded: () => true, ...call }));
+  ].map((call, index) => ({ id: idPrefix + index, isNeeded: () => true, ...call }));
 }
 
 function reply(response, turn, plan) {
-  const calls = callsOf(plan, turn.cwd);
+  const calls = callsOf(plan, turn);
   const done = calls.findLastIndex((call) => turn.toolResults.some(({ id }) => id === call.id));
   const next = calls.slice(done + 1).find((call) => call.isNeeded());
   if (next)

@@ -1,6 +1,7 @@
 // Lets the scripted model speak the OpenAI Chat protocol, with the tools of OpenCode and Copilot CLI.
 import { existsSync, readFileSync } from 'node:fs';
 import { nextMove, tokensPerReply } from './acp-calls.js';
+import { findTurn } from './model-turns.js';
 
 const errorsByStatus = {
   400: ['invalid_request_error', 'The request is not valid.'],
@@ -44,18 +45,20 @@ function read(_, body) {
   const system = said('system').map(({ content }) => textOf(content));
   const cwd = /working directory: (.+)/i.exec(system.join('\n'))?.[1];
   // Copilot CLI puts the time before a prompt, and reminders after it.
-  const prompt = textOf(said('user')[0].content)
-    .replace(/^<current_datetime>.*\n+/, '')
-    .replace(/\n+<(system_)?reminder>[^]*$/, '');
+  const texts = said('user').map(({ content }) =>
+    textOf(content)
+      .replace(/^<current_datetime>.*\n+/, '')
+      .replace(/\n+<(system_)?reminder>[^]*$/, ''),
+  );
+  const results = said('tool').map((result) => ({ id: result.tool_call_id, text: textOf(result.content) }));
   const tools = (body.tools ?? []).map((tool) => tool.function?.name);
   return {
+    ...findTurn(texts, results),
     isSideCall: tools.length === 0,
-    conversation: `${cwd}\n${prompt}`,
-    prompt,
+    conversation: `${cwd}\n${texts[0]}`,
     model: body.model,
     cwd,
     tools,
-    toolResults: said('tool').map((result) => ({ id: result.tool_call_id, text: textOf(result.content) })),
     body,
   };
 }

@@ -1,5 +1,6 @@
 // Lets the scripted model speak Gemini's generateContent protocol, with Gemini CLI's tools.
 import { nextMove, tokensPerReply } from './acp-calls.js';
+import { findTurn } from './model-turns.js';
 
 const errorsByStatus = {
   400: ['INVALID_ARGUMENT', 'Request contains an invalid argument.'],
@@ -30,24 +31,24 @@ function read({ url }, body) {
   const parts = body.contents.flatMap((content) => content.parts);
   const texts = body.contents.flatMap(({ role, parts }) => (role === 'user' ? parts : []));
   const isContext = ({ text }) => text?.startsWith('<session_context>');
-  const prompt = texts.find((part) => part.text && !isContext(part))?.text;
+  const said = texts.filter((part) => part.text && !isContext(part)).map(({ text }) => text);
+  const results = parts
+    .flatMap((part) => part.functionResponse ?? [])
+    .map(({ id, response }) => ({
+      id,
+      text: response.error ?? response.output,
+      isError: 'error' in response,
+    }));
   const cwd = /Workspace Directories:\*\*\s+- (.+)/.exec(texts.find(isContext)?.text)?.[1];
   const names = (body.tools ?? []).flatMap((tool) => tool.functionDeclarations ?? []).map(({ name }) => name);
   return {
+    ...findTurn(said, results),
     isSideCall: names.length === 0,
     isStreamed: url.includes(':stream'),
-    conversation: `${cwd}\n${prompt}`,
-    prompt,
+    conversation: `${cwd}\n${said[0]}`,
     model: route.exec(url)[1],
     cwd,
     tools: names,
-    toolResults: parts
-      .flatMap((part) => part.functionResponse ?? [])
-      .map(({ id, response }) => ({
-        id,
-        text: response.error ?? response.output,
-        isError: 'error' in response,
-      })),
     body,
   };
 }

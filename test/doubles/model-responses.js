@@ -1,6 +1,7 @@
 // Lets the scripted model speak the streamed OpenAI Responses protocol, with Codex's tools.
 import { randomUUID } from 'node:crypto';
 import Ajv from 'ajv';
+import { findTurn } from './model-turns.js';
 
 const errorsByStatus = {
   400: ['invalid_request_error', 'The request is not valid.'],
@@ -31,20 +32,23 @@ function read(request, body) {
   const tools = namesOf([...(body.tools ?? []), ...body.input.flatMap((item) => item.tools ?? [])]);
   const format = body.text?.format;
   if (format?.strict) checkStrict(format.schema);
+  // Codex sends its own notes on the folder and the project as user messages too.
+  const said = body.input
+    .flatMap(({ role, content }) => (role === 'user' ? textOf(content) : []))
+    .filter((text) => !/^(<\w+>|# AGENTS\.md)/.test(text));
+  const results = body.input
+    .filter(({ type }) => type === 'custom_tool_call_output')
+    .map(({ call_id: id, output }) => ({
+      id,
+      text: textOf(output),
+      isError: /^Script failed|"exit_code":[1-9]/.test(textOf(output)),
+    }));
   return {
+    ...findTurn(said, results),
     isSideCall: tools.length === 0,
     conversation: request.headers['thread-id'],
-    // Before the prompt, Codex sends its own notes on the folder and the project, also as user messages.
-    prompt: textOf(body.input.findLast(({ role }) => role === 'user').content),
     model: body.model,
     tools,
-    toolResults: body.input
-      .filter(({ type }) => type === 'custom_tool_call_output')
-      .map(({ call_id: id, output }) => ({
-        id,
-        text: textOf(output),
-        isError: /^Script failed|"exit_code":[1-9]/.test(textOf(output)),
-      })),
     body,
   };
 }
@@ -127,7 +131,7 @@ function reply(response, turn, plan) {
   const done = turn.toolResults.length;
   const input = callsOf(plan)[done];
   if (input)
-    return send(response, { type: 'custom_tool_call', call_id: `call_${done}`, name: 'exec', input });
+    return send(response, { type: 'custom_tool_call', call_id: turn.idPrefix + done, name: 'exec', input });
   if (plan.status || plan.usageLimitUntil) return refuse(response, plan);
   const format = turn.body.text?.format;
   const answer = plan.answer && format?.strict ? strictAnswer(plan.answer, format.schema) : plan.answer;

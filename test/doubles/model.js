@@ -12,12 +12,13 @@ const protocols = [anthropic, responses, gemini, chat];
 const key = 'sk-made-up-key-for-the-scripted-model';
 
 /**
- * `script({ prompt, model })` is called once for each conversation, may be async, and returns a plan.
- * The model then does these, in this order:
+ * `script({ prompt, prompts, model, body })` is called once for each turn of a conversation, may be async, and returns
+ * a plan. `prompts` ends with this turn's. The model then does these, in this order:
  *
  *   read: ['path']                 reads files; paths are absolute, or from the agent's folder
  *   write: { path: 'content' }     writes files
  *   run: ['command']               runs shell commands
+ *   call: [['tool', {}]]           calls other tools, except under Codex
  *
  * and ends with one of:
  *
@@ -28,8 +29,8 @@ const key = 'sk-made-up-key-for-the-scripted-model';
  *
  * With `stalls: true` it never replies.
  *
- * `requests` has `{ conversation, prompt, model, tools, toolResults, body }` for each turn. If the
- * script throws, the agent gets a 400, and `close()` rejects with the error.
+ * `requests` has `{ conversation, prompt, prompts, model, tools, toolResults, body }` for each request, with the
+ * results of that turn only. If the script throws, the agent gets a 400, and `close()` rejects with the error.
  */
 export async function startModel(script) {
   const requests = [];
@@ -44,10 +45,9 @@ export async function startModel(script) {
       const turn = protocol.read(request, JSON.parse(await text(request)));
       if (turn.isSideCall) return protocol.reply(response, turn, { prose: 'OK' });
       requests.push(turn);
-      if (!plans.has(turn.conversation)) {
-        plans.set(turn.conversation, script({ prompt: turn.prompt, model: turn.model }));
-      }
-      const plan = await plans.get(turn.conversation);
+      const planKey = JSON.stringify([turn.conversation, turn.prompts]);
+      if (!plans.has(planKey)) plans.set(planKey, script(turn));
+      const plan = await plans.get(planKey);
       if (!plan.stalls) protocol.reply(response, turn, plan);
     } catch (error) {
       if (request.complete) errors.push(error);

@@ -38,6 +38,8 @@ const recordSchema = z.object({
   tier: z.enum(tiers),
   isShared: z.boolean(),
   lastAttempt: z.string().optional(),
+  /** The working folder, as far as the agent knows. */
+  cwd: z.string(),
   /** The role, and the time, of the latest turn. */
   role: z.string(),
   at: z.string(),
@@ -53,8 +55,8 @@ export interface OpenConversation extends Conversation {
   known: readonly string[];
   /** Records the agent's id for the conversation. */
   begin(id: string): void;
-  /** Records a run's cost, and what the agent has certainly read. */
-  endTurn(usage: Usage, told: readonly string[]): Promise<void>;
+  /** Records a run's cost, and what the agent has read, if it has certainly had its prompt. */
+  endTurn(usage: Usage, told?: readonly string[]): Promise<void>;
   forget(): Promise<void>;
 }
 
@@ -77,7 +79,7 @@ function identityOf(settings: Settings, { rework, branch }: RunSpec, role: strin
 export async function openConversation(
   { services: { settings, layout }, state }: EffectContext,
   step: RunStep,
-  { isUnfinished }: { isUnfinished: boolean },
+  { isUnfinished, cwd }: { isUnfinished: boolean; cwd: string },
 ): Promise<OpenConversation | undefined> {
   const plan = planConversation(step, state, settings);
   if (!plan) return undefined;
@@ -92,8 +94,17 @@ export async function openConversation(
   if (!goesOn) await files.remove();
   await mkdir(files.folder, { recursive: true, mode: 0o700 });
 
-  const { usage = {}, known = [], id } = goesOn ? stored : {};
-  const record = { identity, tier, isShared, lastAttempt, role: step.role ?? '', usage, known };
+  const { usage = {}, known = [], id, cwd: knownCwd = cwd } = goesOn ? stored : {};
+  const record = {
+    identity,
+    tier,
+    isShared,
+    lastAttempt,
+    role: step.role ?? '',
+    usage,
+    known,
+    cwd: knownCwd,
+  };
   let currentId = id;
   let saving: Promise<unknown> = Promise.resolve();
   // A record that cannot be written only means that the next step starts cold.
@@ -107,12 +118,13 @@ export async function openConversation(
       .catch(() => undefined));
   return {
     ...{ folder: files.folder, id, usage, isShared, tier, known },
+    movedFrom: knownCwd === cwd ? undefined : knownCwd,
     begin(newId) {
       currentId = newId;
       void save({});
     },
     async endTurn(turnUsage, told) {
-      await save({ usage: addUsage(usage, turnUsage), known: withKeys(known, told) });
+      await save({ usage: addUsage(usage, turnUsage), ...(told && { known: withKeys(known, told), cwd }) });
     },
     forget: () => saving.then(files.remove),
   };

@@ -5,6 +5,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { AgentRun } from '../../model/ports/agent.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { addUsage, type Usage } from '../../model/usage.ts';
+import { withMoveNotice } from '../../playbooks/next-turn.ts';
 import { withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { buildStepTask } from './agent-task.ts';
@@ -39,7 +40,7 @@ export async function runTurns(
     const state = { ...context.state, messages: context.latestState().messages };
     const ticket = interjections.ticket();
     const isUnfinished = wasInterrupted || repair !== undefined;
-    const conversation = await openConversation(context, step, { isUnfinished });
+    const conversation = await openConversation(context, step, { isUnfinished, cwd: worktree.dir });
     const turn = { conversation, lastReply, wasInterrupted };
     const built = await buildStepTask({ ...context, state }, { ...assignment, ticket }, worktree, turn);
     if (failed(built)) return built;
@@ -53,6 +54,7 @@ export async function runTurns(
     const run = await agent
       .run({
         ...built.task,
+        prompt: withMoveNotice(built.task),
         ...watchRepeats(services.settings.limits.repeats, (ran) => stuck.abort(ran)),
         scope: { ...scope, signal: AbortSignal.any([scope.signal, stuck.signal, watch.signal]) },
         onUsage: (soFar) => context.onUsage?.(addUsage(earlierUsage, soFar)),
@@ -63,7 +65,7 @@ export async function runTurns(
     usage = addUsage(usage, run.usage);
     context.onUsage?.(usage);
     // An agent that did not answer may have been stopped before it had saved the prompt.
-    await conversation?.endTurn(run.usage, 'answer' in run ? [...built.told, ...commentsSeen] : []);
+    await conversation?.endTurn(run.usage, 'answer' in run ? [...built.told, ...commentsSeen] : undefined);
 
     const repeated = stuck.signal.aborted ? (stuck.signal.reason as FailedCommand) : undefined;
     const turns = { result: { ...run, usage }, repeated, commentsSeen };

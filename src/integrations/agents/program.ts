@@ -47,9 +47,20 @@ export function withSignal(scope: AgentTask['scope'], signal: AbortSignal) {
   return { ...scope, signal: AbortSignal.any([scope.signal, signal]) };
 }
 
+/** Returns the command with the program's full path, which is also `file`. */
+export async function locateProgram(
+  { processes, command: [program = '', ...ownArgs] }: Program,
+  profile: AgentProfile,
+): Promise<Result<{ file: string; command: string[] }>> {
+  const file = await processes.locate(program);
+  return file === undefined
+    ? failure('missing', `${profile.name} (\`${program}\`) was not found.`, profile.installFix)
+    : { file, command: [file, ...ownArgs] };
+}
+
 /** Runs the program for at most a minute to ask it something, such as its version. `file` is where it was found. */
 export async function askProgram(
-  { processes, command: [program = '', ...ownArgs] }: Program,
+  program: Program,
   profile: AgentProfile,
   args: readonly string[],
   {
@@ -59,11 +70,12 @@ export async function askProgram(
     access,
   }: Partial<Pick<UntrustedSpec, 'cwd' | 'scope' | 'worktree' | 'access'>> = {},
 ): Promise<Result<ProcessResult & { file: string }>> {
-  const file = await processes.locate(program);
-  if (file === undefined)
-    return failure('missing', `${profile.name} (\`${program}\`) was not found.`, profile.installFix);
+  const { processes } = program;
+  const found = await locateProgram(program, profile);
+  if (failed(found)) return found;
+  const { file, command } = found;
   // An agent loads settings from its working folder, so the default must not be a folder that anybody can write.
-  const spec = { command: [file, ...ownArgs, ...args], cwd: cwd ?? path.dirname(file), scope, timeoutMs };
+  const spec = { command: [...command, ...args], cwd: cwd ?? path.dirname(file), scope, timeoutMs };
   // In a worktree, the program may load settings from the ticket's branch.
   const result = await (worktree === undefined
     ? processes.runTrusted(spec)

@@ -14,6 +14,8 @@ export interface Conversation {
   folder: string;
   /** The agent's name for the conversation. Without it, the run begins a new one. */
   id?: string;
+  /** The folder in which the earlier turns worked, if that is not this run's. A rework gets a new worktree. */
+  movedFrom?: string;
   /** What the earlier turns have used, for an agent that reports only the total of all turns. */
   usage: Usage;
   /**

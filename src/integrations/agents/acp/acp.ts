@@ -2,9 +2,11 @@
 import { cancelled, failed, failure, type Failure, type Result } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
 import { oneLine } from '../../../support/text.ts';
-import { failedCommand, obstacleFailure, seeLogAdvice } from '../failures.ts';
+import { isConversationLost, terminalLaunch } from '../continuing.ts';
+import { crashFailure, failedCommand, obstacleFailure, seeLogAdvice } from '../failures.ts';
 import { findObstacle } from '../obstacles.ts';
 import {
+  askProgram,
   inRunFolder,
   newCheckScope,
   runWithFolder,
@@ -16,7 +18,8 @@ import { inSandbox } from '../sandbox/sandboxed.ts';
 import { errorFailure } from './errors.ts';
 import { hasShell } from './permissions.ts';
 import { presetFor, type AcpKind, type Preset } from './presets.ts';
-import { inSession, chooseModel, chooseReadOnlyMode, promptUntilDone, type AcpProgram } from './session.ts';
+import { createPrompter } from './prompts.ts';
+import { inSession, chooseMode, chooseModel, type AcpProgram } from './session.ts';
 import { createTranscript, type Turn } from './transcript.ts';
 
 type AcpOptions = AgentOptions & { kind: AcpKind };
@@ -29,8 +32,10 @@ export function createAcpAgent(options: AcpOptions): Agent {
 function acpAgent(options: AcpOptions): Agent {
   const { kind, processes, command = [kind], models = {}, web = kind !== 'acp', user } = options;
   const program = { processes, command, user, preset: presetFor(kind, command[0] ?? '') };
+  const { terminalArgs } = program.preset;
   return {
     canBrowse: web,
+    openInTerminal: terminalArgs && (({ id }) => terminalLaunch(program, program.preset, terminalArgs(id))),
     check: () => checkAcp(program, options.checkFolder),
     run: (task) =>
       runWithFolder(processes, (folder) =>
@@ -46,8 +51,12 @@ async function runAcp(
   model?: string,
 ): Promise<AgentRun> {
   const { preset } = program;
+  const moveFailure = await moveSession(program, task);
+  if (moveFailure)
+    return { usage: {}, failure: moveFailure, isConversationLost: moveFailure.kind === 'crashed' };
   const giveUp = new AbortController();
   const transcript = createTranscript(preset, task, () => giveUp.abort());
+  const promptUntilDone = createPrompter(task, transcript);
   const scope = withSignal(task.scope, giveUp.signal);
   const modelArgs = model !== undefined && preset.modelOption ? [preset.modelOption, model] : [];
   const { result, exit, ran } = await inSession(
@@ -60,13 +69,18 @@ async function runAcp(
       if (modelFailure) return modelFailure;
       // A read-only mode would also stop the commands that the step is allowed.
       const runsCommands = hasShell(task) || Boolean(task.allow?.length);
-      if (!task.writes && !runsCommands) await chooseReadOnlyMode(agent, session, preset);
-      return promptUntilDone(agent, session, task, transcript);
+      const needsMode = !(task.conversation?.isShared && preset.staysReadOnlyWithoutMode);
+      await chooseMode(agent, session, preset, !task.writes && !runsCommands && needsMode);
+      return promptUntilDone(agent, session);
     },
   );
   const { usage } = transcript.meter;
   const fail = (failure: Failure, lastOutput?: string): AgentRun => ({
     ...{ usage, failure },
+    isConversationLost: isConversationLost(task, failure, {
+      hasModelReplied: transcript.hasModelReplied,
+      wasStopped: exit.ended !== 'exited' && exit.ended !== 'cancelled',
+    }),
     ran: lastOutput === undefined ? ran : { ...ran, output: failedCommand([], undefined, lastOutput).output },
   });
   if (task.scope.signal.aborted) return fail(cancelled());
@@ -78,6 +92,23 @@ async function runAcp(
   // An agent prints nothing during a long wait before a retry, so silence may be caused by its last model error.
   const modelError = giveUp.signal.aborted || exit.ended === 'silent' ? transcript.modelError() : undefined;
   return modelError ? fail(obstacleFailure(preset, modelError), modelError.message) : fail(result);
+}
+
+async function moveSession(program: AcpProgram, task: AgentTask): Promise<Result> {
+  const { preset } = program;
+  const { conversation, cwd, worktree, scope } = task;
+  if (!preset.moveArgs || conversation?.id === undefined || conversation.movedFrom === undefined)
+    return undefined;
+  const reply = await askProgram(program, preset, preset.moveArgs(conversation.id, cwd), {
+    cwd,
+    worktree,
+    scope,
+  });
+  if (failed(reply)) return reply;
+  if (reply.ended === 'cancelled') return cancelled();
+  return reply.exitCode === 0
+    ? undefined
+    : crashFailure(preset, reply.exitCode, reply.output, 'Run the step again.');
 }
 
 const stopReasons: Record<string, string> = {

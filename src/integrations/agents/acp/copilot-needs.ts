@@ -1,6 +1,8 @@
 // What Copilot CLI needs in the sandbox.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import * as z from 'zod';
+import type { Environment } from '../../../model/ports/processes.ts';
 import type { Mount } from '../../../model/sandbox.ts';
 import { listFolder } from '../../../support/files.ts';
 import { tfloHome } from '../../../support/paths.ts';
@@ -21,8 +23,27 @@ import {
 const settingsFiles = ['settings.json', 'mcp-config.json', 'lsp-config.json', 'permissions-config.json'];
 const settingsFolders = ['instructions', 'skills', 'agents', 'hooks', 'installed-plugins'];
 
+const folderOf = (env: Environment) => path.resolve(env.COPILOT_HOME || path.join(homeOf(env), '.copilot'));
+
+const withServers = z.object({ mcpServers: z.record(z.string(), z.unknown()) }).catch({ mcpServers: {} });
+
+/** The user's own MCP servers, and any other that has a saved approval. Copilot CLI asks before it calls the rest. */
+export async function mcpServerNames(env: Environment): Promise<string[]> {
+  const [servers, approvals] = await Promise.all(
+    ['mcp-config.json', 'permissions-config.json'].map((name) =>
+      readSettings(path.join(folderOf(env), name)),
+    ),
+  );
+  return [
+    ...new Set([
+      ...Object.keys(withServers.parse(servers).mcpServers),
+      ...stringsAt(/^serverName$/, approvals),
+    ]),
+  ];
+}
+
 export const copilotNeeds: FindNeeds = async ({ env, checkout }, { isLoginCheck }) => {
-  const folder = path.resolve(env.COPILOT_HOME || path.join(homeOf(env), '.copilot'));
+  const folder = folderOf(env);
   // This file holds the login, whose token is not refreshed, but also the trusted folders and the plugins.
   const stateFile = path.join(folder, 'config.json');
   const [state, ...settings] = await Promise.all(
@@ -49,6 +70,11 @@ export const copilotNeeds: FindNeeds = async ({ env, checkout }, { isLoginCheck 
           ? [{ kind: 'write', path: cache, source: unpacked } as const]
           : await versionsIn(unpacked, cache)),
       ],
+      records: {
+        folder: path.join(folder, 'session-state'),
+        isRecord: (file, id) =>
+          /^([^/]+)\/(?:events\.jsonl|workspace\.yaml|checkpoints\/[^/]+\.md)$/.exec(file)?.[1] === id,
+      },
       hosts: env.COPILOT_OFFLINE === 'true' ? [] : hosts,
       variables: { COPILOT_PKG_CACHE_HOME: cache, COPILOT_AUTO_UPDATE: 'false' },
       telemetry: /^collector\.github\.com$|\.exp-tas\.com$/,

@@ -26,7 +26,7 @@ const settingsNames = [
 /** Google keeps a refresh token valid after its use, so nothing is lost with these copies. */
 const loginNames = ['oauth_creds.json', 'google_accounts.json', 'gemini-credentials.json', 'installation_id'];
 
-export const geminiNeeds: FindNeeds = async ({ env, checkout }) => {
+export const geminiNeeds: FindNeeds = async ({ env, checkout }, { cwd }) => {
   const home = env.GEMINI_CLI_HOME || homeOf(env);
   const folder = path.join(home, '.gemini');
   const settingsFile = path.join(folder, 'settings.json');
@@ -54,6 +54,10 @@ export const geminiNeeds: FindNeeds = async ({ env, checkout }) => {
           ? [{ kind: 'file', path: path.join(home, '.env'), content: dotEnv.join('') } as const]
           : []),
       ],
+      records: {
+        folder: path.join(folder, 'tmp', projectName(cwd), 'chats'),
+        isRecord: (file, id) => /^session-[\w-]+-(\w{8})\.jsonl?$/.exec(file)?.[1] === id.slice(0, 8),
+      },
       hosts: [
         ...['generativelanguage', 'cloudcode-pa', 'oauth2', 'www'].map((name) => `${name}.googleapis.com`),
         ...hostsAt(/^GOOGLE_(GEMINI|VERTEX)_BASE_URL$|^CODE_ASSIST_ENDPOINT$/, variables),
@@ -68,6 +72,14 @@ export const geminiNeeds: FindNeeds = async ({ env, checkout }) => {
     usesVertex ? vertex(stringsAt(/^GOOGLE_CLOUD_LOCATION$/, variables)) : {},
   ];
 };
+
+/** The name that Gemini CLI gives a project's folder, unless another project has taken it. */
+const projectName = (cwd: string) =>
+  path
+    .basename(cwd)
+    .toLowerCase()
+    .replace(/[^a-z\d]+/g, '-')
+    .replace(/^-|-$/g, '') || 'project';
 
 const withToolSandbox = z.looseObject({ security: z.looseObject({ toolSandboxing: z.literal(true) }) });
 

@@ -53,7 +53,11 @@ export const permissionRequest = z.object({
 });
 
 export const initializeResult = z
-  .object({ protocolVersion: count, agentInfo: maybe(z.object({ version: text })) })
+  .object({
+    protocolVersion: count,
+    agentInfo: maybe(z.object({ version: text })),
+    agentCapabilities: maybe(z.object({ loadSession: maybe(z.boolean()) })),
+  })
   .catch({});
 
 const choice = z.object({ value: text });
@@ -61,9 +65,14 @@ const choice = z.object({ value: text });
 export const newSession = z.object({
   sessionId: z.string(),
   configOptions: listOf(
-    z.object({ id: z.string(), category: text, options: listOf(choice.extend({ options: listOf(choice) })) }),
+    z.object({
+      id: z.string(),
+      category: text,
+      currentValue: text,
+      options: listOf(choice.extend({ options: listOf(choice) })),
+    }),
   ),
-  modes: maybe(z.object({ availableModes: z.array(z.object({ id: z.string() })) })),
+  modes: maybe(z.object({ currentModeId: text, availableModes: z.array(z.object({ id: z.string() })) })),
 });
 
 export const turnEnd = z

@@ -23,6 +23,7 @@ import {
   type FindNeeds,
   type Needs,
 } from '../sandbox/needs.ts';
+import { lendSession } from './opencode-lending.ts';
 
 /** The common providers, with the hosts that refresh their logins. Others are looked up in OpenCode's own catalogue. */
 const providers: Record<string, Needs> = {
@@ -75,6 +76,7 @@ export const openCodeNeeds: FindNeeds = async ({ env, checkout }, { model }) => 
   const loggedIn = Object.keys(record.parse(await readSettings(login.original)));
 
   const models = [...(model === undefined ? [] : [model]), ...stringsAt(/^(small_)?model$/, settings)];
+  const database = path.join(data, 'conversation/opencode.db');
   const recentFile = path.join(state, 'model.json');
   // If nothing names a model, OpenCode takes the last one used, or that of any provider for which it finds a key.
   const chosen =
@@ -100,7 +102,9 @@ export const openCodeNeeds: FindNeeds = async ({ env, checkout }, { model }) => 
         ...(
           await Promise.all(configFolders.map(async (each) => settingsFolder(each, await listFolder(each))))
         ).flat(),
-        ...[data, state].map((folder) => ({ kind: 'temporary', path: folder }) as const),
+        ...[data, state, path.dirname(database)].map(
+          (folder) => ({ kind: 'temporary', path: folder }) as const,
+        ),
         ...(await copyOf(recentFile)),
         // OpenCode writes this file in place. An entry in it can also name an address to load settings from.
         { kind: 'write', path: login.original, source: login.copy },
@@ -115,7 +119,12 @@ export const openCodeNeeds: FindNeeds = async ({ env, checkout }, { model }) => 
         ...[...gateways, ...loggedIn].flatMap(hostOfUrl),
       ],
       env: [...references('env', ownProviders), ...stringsAt(/^env$/, ownProviders)],
-      variables: { OPENCODE_DISABLE_AUTOUPDATE: '1' },
+      records: {
+        folder: path.dirname(database),
+        isRecord: (file) => /^opencode\.db(-wal)?$/.test(file),
+        lend: lendSession,
+      },
+      variables: { OPENCODE_DISABLE_AUTOUPDATE: '1', OPENCODE_DB: database },
     },
     ownVariables(/^OPENCODE_/, env),
     namedIn(settings, env),

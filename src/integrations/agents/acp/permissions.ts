@@ -10,7 +10,7 @@ import type { PermissionRequest } from './messages.ts';
 
 export type StepPermissions = Pick<
   AgentTask,
-  'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch'
+  'cwd' | 'writes' | 'readable' | 'deny' | 'allow' | 'web' | 'scratch' | 'conversation'
 > & { isSandboxed?: boolean };
 
 /** Whether a step may run any command that is not denied. The sandbox keeps a read-only step from doing harm. */

@@ -5,7 +5,7 @@ import type { Environment } from '../../../model/ports/processes.ts';
 import { customProfile, profileOf, type AgentProfile } from '../failures.ts';
 import type { UserSetup } from '../program.ts';
 import type { FindNeeds } from '../sandbox/needs.ts';
-import { copilotNeeds } from './copilot-needs.ts';
+import { copilotNeeds, mcpServerNames } from './copilot-needs.ts';
 import { geminiNeeds } from './gemini-needs.ts';
 import { checkoutVariables, isCheckoutTrusted, buildRestoreScript } from './gemini-workspace.ts';
 import { openCodeNeeds } from './opencode-needs.ts';
@@ -29,6 +29,15 @@ export interface Preset extends AgentProfile {
   modelOption?: string;
   /** Matches the id of the agent's read-only mode. Refused permissions keep a step read-only even without one. */
   readOnlyMode?: RegExp;
+  /**
+   * Its launch keeps a shared conversation's turn read-only. The mode is then not chosen, since it would change the
+   * tools or the system prompt, and so void the model's cache.
+   */
+  staysReadOnlyWithoutMode?: boolean;
+  /** The arguments that open a session in the program's own interface. */
+  terminalArgs?: (id: string) => string[];
+  /** The arguments that move a session to another folder, for a program that would stay in the old one. */
+  moveArgs?: (id: string, cwd: string) => string[];
   /** What the token count at the end of a turn covers. With `turn`, each call to the model is reported as well. */
   tokenScope: 'session' | 'turn' | 'last-call';
   /** Matches a status line that the program inserts among the model's text. */
@@ -74,10 +83,14 @@ const gemini: Preset = {
   },
   modelOption: '--model',
   readOnlyMode: /^plan$/,
+  staysReadOnlyWithoutMode: true,
+  terminalArgs: (id) => ['--resume', id],
   tokenScope: 'turn',
   notice: /^\[MODE_UPDATE\] /,
   modelError: /^\[Retry \d+\/\d+\] ([^]*)/,
 };
+
+const sqlText = (text: string) => `'${text.replaceAll("'", "''")}'`;
 
 const opencode: Preset = {
   ...profileOf('opencode'),
@@ -88,6 +101,8 @@ const opencode: Preset = {
     env: { OPENCODE_PERMISSION: openCodePolicy(rules) },
   }),
   // There is no `readOnlyMode`, because OpenCode's `plan` mode still writes through the shell.
+  terminalArgs: (id) => ['--session', id],
+  moveArgs: (id, cwd) => ['db', `update session set directory = ${sqlText(cwd)} where id = ${sqlText(id)}`],
   tokenScope: 'last-call',
   modelError: /message="stream error" .*\bsmall=false .*?\berror\.error="?(?:AI_\w+: )?(.*?)"?$/,
 };
@@ -95,16 +110,21 @@ const opencode: Preset = {
 const copilot: Preset = {
   ...profileOf('copilot'),
   needs: copilotNeeds,
-  launch: ({ web }) => ({
+  launch: async (rules, _folder, user) => ({
     args: [
       // Its built-in GitHub server would get round the denial of `gh`.
       ...['--acp', '--no-ask-user', '--disable-builtin-mcps'],
-      ...(web ? [] : ['--excluded-tools', 'web_fetch', 'web_search']),
+      ...(rules.web ? [] : ['--excluded-tools', 'web_fetch', 'web_search']),
+      // These beat the user's saved approvals, and leave the tools on the list.
+      ...(rules.writes ? [] : ['--deny-tool', 'write', ...(user ? await mcpServerNames(user.env) : [])]),
+      ...(hasShell(rules) || rules.writes || rules.allow?.length ? [] : ['--deny-tool', 'shell']),
     ],
     env: { COPILOT_ALLOW_ALL: undefined },
   }),
   modelOption: '--model',
   readOnlyMode: /#plan$/,
+  staysReadOnlyWithoutMode: true,
+  terminalArgs: (id) => [`--resume=${id}`],
   tokenScope: 'session',
   notice: /^(?:Info|Warning): \S/,
   // Copilot CLI needs no `modelError`: it gives up by itself in about a minute, and only then says why.
@@ -124,18 +144,30 @@ export function presetFor(kind: AcpKind, program: string): Preset {
 
 /**
  * Gemini CLI searches the web without asking, and does whatever the user's settings allow. This policy overrides
- * both. It only denies, since any other rule in it would override the user's own denials too.
+ * both. It allows nothing, since that would override the user's own denials too.
+ *
+ * A denied tool leaves the list of tools, which a shared conversation must keep. So there Gemini CLI has to ask before
+ * it writes, and tflo refuses.
  */
-function geminiPolicy({ writes, web, deny }: StepPermissions): string {
+function geminiPolicy(rules: StepPermissions): string {
+  const { writes, web, deny, conversation } = rules;
+  const writingTools = writes ? [] : ['write_file', 'replace'];
+  const toAsk =
+    conversation?.isShared && !writes
+      ? [...writingTools, ...(hasShell(rules) ? [] : ['run_shell_command'])]
+      : [];
   const tools = [
     ...['enter_plan_mode', 'exit_plan_mode'],
-    ...(writes ? [] : ['write_file', 'replace']),
+    ...(conversation?.isShared ? [] : writingTools),
     ...(web ? [] : ['google_web_search', 'web_fetch']),
   ];
   const rule = (...lines: string[]) => ['[[rule]]', ...lines, 'decision = "deny"', 'priority = 999'];
   // A list of strings in JSON is one in TOML too.
   return [
     ...rule(`toolName = ${JSON.stringify(tools)}`),
+    ...(toAsk.length > 0
+      ? ['[[rule]]', `toolName = ${JSON.stringify(toAsk)}`, 'decision = "ask_user"', 'priority = 998']
+      : []),
     ...(deny.length > 0
       ? rule('toolName = "run_shell_command"', `commandPrefix = ${JSON.stringify(deny)}`)
       : []),

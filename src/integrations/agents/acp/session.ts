@@ -1,4 +1,4 @@
-// Starts an ACP agent, opens a session, and sends tflo's requests in it: the model, the mode and the prompts.
+// Starts an ACP agent, opens a session, and sends tflo's requests in it: the model and the mode.
 import { PROTOCOL_VERSION, RequestError, type ClientContext } from '@agentclientprotocol/sdk';
 import type { FailedCommand } from '../../../model/escalation.ts';
 import { failure, type Result } from '../../../model/failure.ts';
@@ -9,14 +9,14 @@ import { failedCommand } from '../failures.ts';
 import { withSignal, type UserSetup, type Program, type RunFolder } from '../program.ts';
 import { converse, type Listener } from './connection.ts';
 import { describeError, explainEarlyEnd, protocolFailure, type SessionLimits } from './errors.ts';
-import { initializeResult, newSession, turnEnd, type Session } from './messages.ts';
+import { initializeResult, newSession, type Session } from './messages.ts';
 import type { StepPermissions } from './permissions.ts';
 import type { Preset } from './presets.ts';
-import type { Transcript, Turn } from './transcript.ts';
 
 export type AcpProgram = Program & { preset: Preset; user?: UserSetup };
 
-interface SessionOptions extends StepPermissions, SessionLimits, Pick<AgentTask, 'env' | 'worktree'> {
+interface SessionOptions
+  extends StepPermissions, SessionLimits, Pick<AgentTask, 'env' | 'worktree' | 'onConversation'> {
   listener?: Listener;
 }
 
@@ -25,7 +25,7 @@ type SessionWork<T> = (agent: ClientContext, session: Session, version?: string)
 const initializeTimeoutMs = 60_000;
 
 /**
- * Starts the program and calls `work` in a new session. `folder` receives the files that the preset needs. `ran` is
+ * Starts the program and calls `work` in a new session, or in the conversation's. `folder` receives the files that the preset needs. `ran` is
  * the command and its last output, for showing if the session failed.
  */
 export async function inSession<T extends object>(
@@ -47,11 +47,15 @@ export async function inSession<T extends object>(
 
   const exchange = await converse(processes, spec, options.listener, async (agent): Promise<Result<T>> => {
     const request = { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} };
-    const { protocolVersion, agentInfo } = initializeResult.parse(await agent.request('initialize', request));
+    const { protocolVersion, agentInfo, agentCapabilities } = initializeResult.parse(
+      await agent.request('initialize', request),
+    );
     clearTimeout(timer);
     progress.isInitialized = true;
     if (protocolVersion !== PROTOCOL_VERSION) return protocolFailure(preset, 'It speaks another version.');
-    const session = newSession.safeParse(await agent.request('session/new', { cwd, mcpServers: [] })).data;
+    const session = await openSession(agent, options);
+    if (session && options.conversation && agentCapabilities?.loadSession)
+      options.onConversation?.(session.sessionId);
     return session
       ? work(agent, session, agentInfo?.version)
       : protocolFailure(preset, 'It opened no session.');
@@ -70,7 +74,13 @@ export async function inSession<T extends object>(
   };
 }
 
-const maxTurns = 20;
+async function openSession(agent: ClientContext, { cwd, conversation }: SessionOptions) {
+  const request = { cwd, mcpServers: [] };
+  const sessionId = conversation?.id;
+  if (sessionId === undefined) return newSession.safeParse(await agent.request('session/new', request)).data;
+  const loaded: unknown = await agent.request('session/load', { ...request, sessionId });
+  return newSession.safeParse(Object.assign({}, loaded, { sessionId })).data;
+}
 
 export async function chooseModel(agent: ClientContext, session: Session, { name }: Preset, model: string) {
   const { sessionId } = session;
@@ -91,37 +101,34 @@ export async function chooseModel(agent: ClientContext, session: Session, { name
   }
 }
 
-export async function chooseReadOnlyMode(agent: ClientContext, session: Session, preset: Preset) {
+/** Chooses the agent's read-only mode, or else leaves that mode if an earlier turn has chosen it. */
+export async function chooseMode(
+  agent: ClientContext,
+  session: Session,
+  preset: Preset,
+  isReadOnly: boolean,
+) {
   const { sessionId, modes } = session;
-  const isReadOnly = (id: string) => preset.readOnlyMode?.test(id);
+  const isWanted = (id: string) => (preset.readOnlyMode?.test(id) ?? false) === isReadOnly;
   const option = findConfigOption(session, 'mode');
-  const value = option?.values.find(isReadOnly);
-  const modeId = modes?.availableModes.map(({ id }) => id).find(isReadOnly);
+  const current = option?.current ?? modes?.currentModeId;
+  if (!isReadOnly && (current === undefined || isWanted(current))) return;
+  const value = option?.values.find(isWanted);
+  const modeId = modes?.availableModes.map(({ id }) => id).find(isWanted);
   if (option && value)
     await agent.request('session/set_config_option', { sessionId, configId: option.id, value });
   else if (modeId) await agent.request('session/set_mode', { sessionId, modeId });
-}
-
-/** Returns the last turn. Some agents end their turn when a call is refused, so they are prompted to continue. */
-export async function promptUntilDone(
-  agent: ClientContext,
-  { sessionId }: Session,
-  { prompt }: AgentTask,
-  transcript: Transcript,
-): Promise<Turn> {
-  let text = prompt;
-  for (let turnNumber = 1; ; turnNumber++) {
-    const end = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text }] });
-    const turn = transcript.endTurn(turnEnd.parse(end));
-    if (turn.hasAnswer || turn.error !== undefined || turn.refusal === undefined || turnNumber === maxTurns)
-      return turn;
-    text = `A tool call was refused. ${turn.refusal} Nobody is here to ask, so do not try it again in any form. Go on with the task without it, and end with the JSON object that was asked for.`;
-  }
 }
 
 function findConfigOption({ configOptions }: Session, category: string) {
   const option = configOptions?.find((each) => (each.category ?? each.id) === category);
   // The choices may come in groups.
   const choices = option?.options?.flatMap((each) => each.options ?? [each]) ?? [];
-  return option && { id: option.id, values: choices.flatMap(({ value }) => value ?? []) };
+  return (
+    option && {
+      id: option.id,
+      current: option.currentValue,
+      values: choices.flatMap(({ value }) => value ?? []),
+    }
+  );
 }

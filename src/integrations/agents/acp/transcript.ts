@@ -2,6 +2,7 @@
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import { addUsage, type Usage } from '../../../model/usage.ts';
 import { oneLine } from '../../../support/text.ts';
+import { withoutEarlierTurns } from '../continuing.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
 import type { Obstacle } from '../obstacles.ts';
 import { asActivity, tailOfText } from '../progress.ts';
@@ -29,14 +30,23 @@ export interface Transcript extends Listener {
   meter: { usage: Usage };
   /** The model error that the agent is retrying, if it has made no progress since. */
   modelError(): Obstacle | undefined;
+  /** Updates before the first turn replay a loaded session, and are ignored. */
+  beginTurn(): void;
+  /** Whether the model has said or done anything in this turn. */
+  hasTurnBegun(): boolean;
+  hasModelReplied: boolean;
+  /** Called whenever it does. */
+  onProgress?: () => unknown;
   endTurn(end: TurnEnd): Turn;
 }
 
 export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => void): Transcript {
   const messages = new MessageCollector();
-  const meter = createMeter(preset.tokenScope, task.onUsage);
+  const meter = createMeter(preset, task);
   const calls = trackCalls(task);
   let turn: Pick<Turn, 'refusal' | 'error'> = {};
+  let isPrompted = false;
+  let hasTurnBegun = false;
   let failureStreak: { count: number; obstacle: Obstacle } | undefined;
 
   function readModelError(text: string): boolean {
@@ -50,19 +60,35 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
     return true;
   }
 
+  function noteReply(): void {
+    hasTurnBegun = transcript.hasModelReplied = true;
+    transcript.onProgress?.();
+  }
+
   function readChunk(text: string): void {
     // In the middle of a message, the same words may be the model's own.
     if (messages.current === '' && preset.notice?.test(text)) return task.onActivity(asActivity(text));
     failureStreak = undefined;
     turn.error = preset.errorNotice?.exec(text)?.[1];
+    if (turn.error === undefined) noteReply();
     messages.add(text);
   }
 
-  return {
-    ...{ messages, meter, modelError: () => failureStreak?.obstacle },
+  const transcript: Transcript = {
+    ...{
+      messages,
+      meter,
+      hasModelReplied: false,
+      hasTurnBegun: () => hasTurnBegun,
+      modelError: () => failureStreak?.obstacle,
+    },
     onErrorLine: readModelError,
     isBusy: () => calls.isRunningCommand() && failureStreak === undefined,
+    beginTurn() {
+      [isPrompted, hasTurnBegun] = [true, false];
+    },
     onUpdate(update) {
+      if (!isPrompted) return;
       switch (update.sessionUpdate) {
         case 'agent_message_chunk':
           return readChunk(update.content.text);
@@ -74,6 +100,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
         case 'tool_call':
           failureStreak = turn.error = undefined;
           messages.endMessage(task.onActivity);
+          noteReply();
           return calls.read(update);
         case 'tool_call_update':
           return calls.read(update);
@@ -96,6 +123,7 @@ export function createTranscript(preset: Preset, task: AgentTask, giveUp: () => 
       return ended;
     },
   };
+  return transcript;
 }
 
 /** The step's JSON answer must fit in this many characters. */
@@ -127,7 +155,7 @@ class MessageCollector {
 }
 
 /** Adds up usage. Agents report 0 for what they do not know, such as a model's price, so a 0 is ignored. */
-function createMeter(tokenScope: Preset['tokenScope'], onUsage?: (usage: Usage) => void) {
+function createMeter({ tokenScope }: Preset, { onUsage, conversation }: AgentTask) {
   let earlierTokens = 0;
   const setUsage = ({ tokens, usd }: Usage) => {
     if (!tokens && !usd) return;
@@ -139,7 +167,8 @@ function createMeter(tokenScope: Preset['tokenScope'], onUsage?: (usage: Usage) 
     read({ used, cost }: Extract<Update, { sessionUpdate: 'usage_update' }>): void {
       // For other agents, `used` is only the size of the context.
       const tokens = tokenScope === 'turn' && used ? (meter.usage.tokens ?? 0) + used : undefined;
-      setUsage({ tokens, usd: cost?.currency === 'USD' ? cost.amount : undefined });
+      const total = { usd: cost?.currency === 'USD' ? cost.amount : undefined };
+      setUsage({ tokens, ...withoutEarlierTurns(total, conversation?.usage) });
     },
     endTurn({ usage }: TurnEnd): void {
       // A count that covers only the last call would be far too low for the whole run.

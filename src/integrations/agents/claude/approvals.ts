@@ -16,14 +16,23 @@ const generalRefusal = 'tflo does not allow this in this step, and nobody is her
 const unclearCommandRefusal =
   'tflo could not tell which files this command changes. Use the Write or Edit tool, or a simple command with plain paths inside the working folder.';
 
+const readOnlyDecision = {
+  hookSpecificOutput: {
+    hookEventName: 'PreToolUse',
+    permissionDecision: 'deny',
+    permissionDecisionReason: 'This step only reads, so it may not use this tool. Go on without it.',
+  },
+};
+
 /** Builds the reply to a request. It never echoes the tool's input, because tflo has only a redacted copy of that. */
 export function controlResponse({ request_id, request }: ControlRequest, rules: Rules): string {
   const message = request?.subtype === 'can_use_tool' ? findRefusal(request, rules) : undefined;
   const decision = message ? { behavior: 'deny', message } : { behavior: 'allow', updatedInput: {} };
-  const response =
-    request?.subtype === 'can_use_tool'
-      ? { subtype: 'success', request_id, response: decision }
-      : { subtype: 'error', request_id, error: 'tflo cannot answer this request.' };
+  // In a read-only step, only tflo's hook asks. A request that was cut at the size limit must be refused too.
+  const reply = request?.subtype === 'can_use_tool' ? decision : !rules.writes && readOnlyDecision;
+  const response = reply
+    ? { subtype: 'success', request_id, response: reply }
+    : { subtype: 'error', request_id, error: 'tflo cannot answer this request.' };
   return `${JSON.stringify({ type: 'control_response', response })}\n`;
 }
 

@@ -1,7 +1,9 @@
 // Runs a step with Claude Code, through its streaming JSON interface.
+import { randomUUID } from 'node:crypto';
 import path from 'node:path';
 import { knownAgents } from '../../../model/agents.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
+import { isConversationLost, terminalLaunch } from '../continuing.ts';
 import { failedCommand, runFailure } from '../failures.ts';
 import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
 import {
@@ -18,7 +20,13 @@ import { inSandbox } from '../sandbox/sandboxed.ts';
 import { controlResponse } from './approvals.ts';
 import { checkClaude, claudeProfile } from './check.ts';
 import type { RetryEvent } from './events.ts';
-import { claudeArguments, claudeInput, type Launch, type SettingsFile } from './launch.ts';
+import {
+  claudeArguments,
+  claudeInput,
+  readOnlyHookRequest,
+  type Launch,
+  type SettingsFile,
+} from './launch.ts';
 import { claudeNeeds } from './needs.ts';
 import { readUserSettings, sandboxSettings } from './settings.ts';
 import { isRunningCommand, readLine, usageOf, type Transcript } from './transcript.ts';
@@ -57,6 +65,7 @@ function claudeAgent(options: AgentOptions): Agent {
         return checkClaude(program, { worktree: checkFolder, access }, file);
       });
     },
+    openInTerminal: ({ id }) => terminalLaunch(program, claudeProfile, ['--resume', id]),
     async run(task) {
       const userSettings = user && (await readUserSettings(user, task.cwd));
       const model = models[task.tier] ?? userSettings?.model ?? knownAgents.claude.usualModels[task.tier];
@@ -73,8 +82,15 @@ async function runClaude(
   launch: Launch,
   task: AgentTask,
 ): Promise<AgentRun> {
-  const transcript: Transcript = { recentText: '', calls: new Map() };
+  const transcript: Transcript = {
+    recentText: '',
+    calls: new Map(),
+    unread: new Set(),
+    earlierUsage: task.conversation?.usage,
+  };
   let input: { send(text: string): void; close(): void } | undefined;
+  let isListening = true;
+  let hasModelReplied = false as boolean;
   const spec = {
     command: [...command, ...claudeArguments(task, launch)],
     env: { ...retryEnvironment, ...task.env },
@@ -82,29 +98,43 @@ async function runClaude(
     isBusy: () => isRunningCommand(transcript),
     onStart(send: (text: string) => void, close: () => void) {
       input = { send, close };
-      send(claudeInput(task.prompt));
+      send(readOnlyHookRequest({ ...task, isSandboxed: launch.isSandboxed }) + claudeInput(task.prompt));
+      task.onListening?.((text) => {
+        if (!isListening) return false;
+        const id = randomUUID();
+        transcript.unread.add(id);
+        send(claudeInput(text, id));
+        return true;
+      });
     },
   };
   let isAwaitingTurn = false;
   const { exit, fatalObstacle } = await runAgentProgram(processes, task, spec, (line, control) => {
     const event = readLine(transcript, line, task);
+    hasModelReplied ||= event?.type === 'assistant' && event.error === undefined;
     if (event?.type === 'control_request') input?.send(controlResponse(event, task));
-    else if (event?.type === 'system' && event.subtype === 'api_retry') {
+    else if (event?.type === 'system' && event.subtype === 'init') {
+      if (task.conversation && event.session_id) task.onConversation?.(event.session_id);
+    } else if (event?.type === 'system' && event.subtype === 'api_retry') {
       const obstacle = reasonToGiveUp(event);
       if (obstacle) control.giveUp(obstacle);
       else task.onActivity(`${describeRetry(event)}; trying again`);
     } else if (event?.type === 'assistant' && isAwaitingTurn) control.stopAfter(undefined);
     else if (event?.type === 'result') {
+      // A message that came as the turn ended gets a turn of its own.
+      if (transcript.unread.size > 0 && !event.is_error) return;
       const { answer, draftAnswer, hasBackgroundTasks = false } = transcript;
       // Claude Code keeps running while a background command does, and a server never ends. So tflo waits only if
       // the model has not answered yet: it then gets another turn when the command ends.
       isAwaitingTurn = hasBackgroundTasks && !event.is_error && (answer ?? draftAnswer) === undefined;
       if (isAwaitingTurn) return control.stopAfter(Math.min(task.silenceMs, task.timeoutMs));
+      isListening = false;
       input?.close();
       control.stopAfter(hasBackgroundTasks ? 0 : exitGraceMs);
     }
   });
-  const { result, answer, draftAnswer, recentText } = transcript;
+  isListening = false;
+  const { result, answer, draftAnswer, recentText, unread } = transcript;
   const usage = usageOf(transcript);
   // The exit code is unreliable, and an error also has the subtype `success`. An answer that never matched the
   // schema is returned, so that the caller can ask for a correction.
@@ -112,7 +142,7 @@ async function runClaude(
     result?.subtype === 'error_max_structured_output_retries' ||
     (result?.subtype === 'success' && result.is_error !== true);
   // A finished answer counts even if the program then hung until a time limit.
-  if (hasFinished && !fatalObstacle && exit.ended !== 'cancelled')
+  if (hasFinished && unread.size === 0 && !fatalObstacle && exit.ended !== 'cancelled')
     return { usage, answer: answer ?? draftAnswer, text: recentText };
   const message =
     fatalObstacle?.message ?? result?.result ?? result?.errors?.join('\n') ?? withoutEvents(exit.output);
@@ -120,7 +150,14 @@ async function runClaude(
     fatalObstacle ?? (exit.ended === 'exited' ? classifyFailure(transcript, message) : undefined);
   const shownCommand = [...command, '-p', '--model', launch.model];
   const ran = failedCommand(shownCommand, exit.exitCode, message.trim() || recentText);
-  return { usage, ran, failure: runFailure(claudeProfile, task, { exit, obstacle, message }) };
+  const failure = runFailure(claudeProfile, task, { exit, obstacle, message });
+  const wasStopped = exit.ended !== 'exited';
+  return {
+    usage,
+    ran,
+    failure,
+    isConversationLost: isConversationLost(task, failure, { hasModelReplied, wasStopped }),
+  };
 }
 
 /** Removes the JSON events from the output. The first may be cut off, so an event is recognised by its end. */

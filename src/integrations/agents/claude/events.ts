@@ -40,6 +40,13 @@ const toolOutput = z.union([
   z.array(z.object({ text })).transform((blocks) => blocks.map((each) => each.text ?? '').join('\n')),
 ]);
 
+/** With `--replay-user-messages`, Claude Code repeats a message once it has put it into the conversation. */
+const replay = z
+  .object({ type: z.literal('user'), isReplay: z.literal(true), uuid: z.string() })
+  .transform(({ uuid }) => ({ type: 'replay', uuid }) as const);
+
+const start = z.object({ type: z.literal('system'), subtype: z.literal('init'), session_id: text });
+
 const toolResults = z.object({
   type: z.literal('user'),
   message: z.object({
@@ -98,8 +105,11 @@ const result = z.object({
   modelUsage: maybe(tokensByModel),
 });
 
-const system = z.discriminatedUnion('subtype', [retry, backgroundTasks]);
-const event = z.discriminatedUnion('type', [assistant, toolResults, system, controlRequest, limit, result]);
+const system = z.discriminatedUnion('subtype', [start, retry, backgroundTasks]);
+const event = z.union([
+  replay,
+  z.discriminatedUnion('type', [assistant, toolResults, system, controlRequest, limit, result]),
+]);
 
 type ClaudeEvent = z.infer<typeof event>;
 export type ControlRequest = z.infer<typeof controlRequest>;

@@ -5,7 +5,7 @@ import { realpathSync } from 'node:fs';
 import type { AgentTask } from '../../../model/ports/agent.ts';
 import type { Access } from '../../../model/sandbox.ts';
 import { wordsOf } from '../permissions.ts';
-import { editingTools, shellTools } from './transcript.ts';
+import { answerTool, editingTools, shellTools } from './transcript.ts';
 
 export interface SettingsFile {
   file: string;
@@ -26,14 +26,16 @@ export function claudeArguments(
 ): string[] {
   // Claude Code rejects a schema whose `$schema` is not draft 7, and zod's name a later draft.
   const { $schema, ...schema } = task.schema;
+  const { conversation } = task;
   return [
     ...['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json'],
-    // Without this, every step would be listed among the user's own conversations.
-    '--no-session-persistence',
+    '--replay-user-messages',
+    ...(conversation ? [] : ['--no-session-persistence']),
+    ...(conversation?.id === undefined ? [] : ['--resume', conversation.id]),
     ...['--json-schema', JSON.stringify(schema), '--model', model],
     ...(settings ? ['--settings', settings.file] : []),
     // A read-only step is denied the MCP tools anyway. This also keeps their servers from starting.
-    ...(task.writes || hasManagedMcp ? [] : ['--strict-mcp-config']),
+    ...(task.writes || hasUsualTools(task) || hasManagedMcp ? [] : ['--strict-mcp-config']),
     ...permissionArguments({ ...task, isSandboxed }),
   ];
 }
@@ -42,13 +44,33 @@ export function claudeArguments(
  * `client_composed` makes Claude Code take the prompt literally. Without it, `@/some/file` in a ticket would
  * attach that file from anywhere on the machine.
  */
-export function claudeInput(prompt: string): string {
-  const message = { type: 'user', client_composed: true, message: { role: 'user', content: prompt } };
+export function claudeInput(prompt: string, uuid?: string): string {
+  const message = { type: 'user', uuid, client_composed: true, message: { role: 'user', content: prompt } };
   return `${JSON.stringify(message)}\n`;
 }
 
 const readingTools = ['Read', 'Grep', 'Glob'];
 const webTools = ['WebSearch', 'WebFetch'];
+
+/** In a shared conversation, even a read-only turn lists them all, since another list would void the model's cache. */
+const hasUsualTools = ({ writes, allow, conversation }: AgentTask) =>
+  !allow && (writes || conversation?.isShared === true);
+
+/**
+ * Has Claude Code ask tflo, which refuses, before a read-only turn uses any tool that it only lists. This is a hook,
+ * because a rule would take the tool off the list. None of the user's rules and hooks can override its refusal.
+ */
+export function readOnlyHookRequest(task: Step): string {
+  if (task.writes || !hasUsualTools(task)) return '';
+  const usable = [
+    ...[...readingTools, answerTool, 'ToolSearch'],
+    ...(task.isSandboxed ? shellTools(process.platform) : []),
+    ...(task.web ? webTools : []),
+  ];
+  const hook = { matcher: `^(?!(?:${usable.join('|')})$)`, hookCallbackIds: ['read-only'] };
+  const request = { subtype: 'initialize', hooks: { PreToolUse: [hook] } };
+  return `${JSON.stringify({ type: 'control_request', request_id: 'read-only', request })}\n`;
+}
 
 interface Permissions {
   mode: 'acceptEdits' | 'default' | 'dontAsk';
@@ -68,7 +90,10 @@ export function permissionArguments(task: Step, platform = process.platform): st
   const denied = [
     'EnterWorktree',
     // The first three wait for a person. MCP tools may write, and `--tools` does not cover them.
-    ...(task.writes ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode'] : ['mcp__*']),
+    ...(task.writes || hasUsualTools(task)
+      ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
+      : ['mcp__*']),
+    ...(!task.writes && hasUsualTools(task) ? ['Edit(//**)'] : []),
     ...(task.web ? [] : webTools),
     ...shellRules(shells, task.deny.flatMap(denialPatterns)),
   ];
@@ -89,6 +114,12 @@ function choosePermissions(task: Step, shells: string[]): Permissions {
   const prefixes = commands.map((command) => `${command}:*`);
   const commandRules = shellRules(shells, prefixes);
   const shell = commands.length > 0 ? shells : [];
+  // Beside a shell, Claude Code lists its search tools only if they are named. A read-only turn needs them.
+  const search = task.conversation?.isShared && !task.isSandboxed ? ['Grep', 'Glob'] : [];
+  if (!writes && hasUsualTools(task))
+    return task.isSandboxed
+      ? { mode: 'dontAsk', allowed: [...shells, 'Read'], folders: [] }
+      : { mode: 'dontAsk', allowed: search, folders: readable };
   // The sandbox keeps the worktree read-only, so a shell can do no harm.
   if (!writes && !allow && task.isSandboxed)
     return {
@@ -101,7 +132,7 @@ function choosePermissions(task: Step, shells: string[]): Permissions {
     return { mode: 'dontAsk', tools: [...readingTools, ...shell], allowed: commandRules, folders: readable };
   // `Read` is allowed everywhere, since the shell can read anything anyway, and `--add-dir` would allow edits too.
   const folders = scratch === undefined ? [] : [scratch];
-  if (!allow) return { mode: 'acceptEdits', allowed: [...shells, 'Read'], folders };
+  if (!allow) return { mode: 'acceptEdits', allowed: [...shells, 'Read', ...search], folders };
   return {
     // `acceptEdits` would also run `rm`, `mv`, `sed` and the like, so edits are allowed by folder instead.
     mode: 'default',

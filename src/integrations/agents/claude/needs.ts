@@ -46,6 +46,11 @@ export const claudeNeeds: FindNeeds = async ({ env, checkout }, { cwd, worktree 
   return [
     {
       mounts: [...(await settingsFolder(folder, settingsNames)), ...state.mounts],
+      records: {
+        folder: path.join(folder, 'projects'),
+        // A long output of a tool is kept in a file of its own.
+        isRecord: (file, id) => /^[^/]+\/([^/]+)(?:\.jsonl|\/tool-results\/[^/]+)$/.exec(file)?.[1] === id,
+      },
       // The second and the third refresh a subscription's token.
       hosts: ['api.anthropic.com', 'platform.claude.com', 'console.anthropic.com'],
       variables: { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' },

@@ -1,5 +1,6 @@
 // Reads Claude Code's events into a summary of the run, and reports its commands and edits.
 import { addUsage, type Usage } from '../../../model/usage.ts';
+import { withoutEarlierTurns } from '../continuing.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
 import { reportActivity, tailOfText, reportCommand, shortPath, type RunListener } from '../progress.ts';
 import { parseEvent, type AssistantEvent, type ResultEvent, type ToolResultsEvent } from './events.ts';
@@ -18,8 +19,16 @@ export interface Transcript {
   /** When the usage limit that the run hit ends. */
   resetsAtMs?: number;
   result?: ResultEvent;
+  /** The latest result, even if a message has outdated its answer. */
+  totals?: ResultEvent;
   hasBackgroundTasks?: boolean;
   runningTotal?: { tokens: number; messageId?: string };
+  /** What the conversation's earlier turns have used. A result's totals include that. */
+  earlierUsage?: Usage;
+  /** The tokens of this run's results, without those of subagents. */
+  ownTokens?: number;
+  /** The ids of the messages that were sent in mid-turn, and that the model has not had yet. */
+  unread: Set<string>;
 }
 
 /** Updates the transcript, and returns the line's event for the caller to handle. */
@@ -29,10 +38,14 @@ export function readLine(transcript: Transcript, line: string, listener: RunList
     transcript.hasBackgroundTasks = event.tasks.length > 0;
   else if (event?.type === 'assistant') readMessage(transcript, event, listener);
   else if (event?.type === 'user') readResults(transcript, event, listener);
+  else if (event?.type === 'replay' && transcript.unread.delete(event.uuid))
+    // What the model answered before it had the message no longer counts.
+    transcript.result = transcript.answer = transcript.draftAnswer = undefined;
   else if (event?.type === 'result') {
-    transcript.result = event;
+    transcript.result = transcript.totals = event;
+    transcript.ownTokens = addUsage({ tokens: transcript.ownTokens }, { tokens: event.usage }).tokens;
     // A background task can cause another turn, whose result may have no answer.
-    transcript.answer = event.structured_output ?? transcript.answer;
+    if (transcript.draftAnswer) transcript.answer = event.structured_output ?? transcript.answer;
     listener.onUsage?.(usageOf(transcript));
   } else if (event?.type === 'rate_limit_event') {
     const { status, resetsAt } = event.rate_limit_info;
@@ -42,12 +55,12 @@ export function readLine(transcript: Transcript, line: string, listener: RunList
 }
 
 /** Only the result event has the total and the cost. For an interrupted run, this returns the tokens seen so far. */
-export function usageOf({ result, runningTotal }: Transcript): Usage {
-  if (!result) return addUsage({ tokens: runningTotal?.tokens });
-  // `usage` leaves out subagents and Claude Code's own model calls, which `modelUsage` has.
-  const counts = [result.usage, result.modelUsage].filter((count) => count !== undefined);
-  const tokens = counts.length > 0 ? Math.max(...counts) : undefined;
-  return addUsage({ tokens, usd: result.total_cost_usd });
+export function usageOf({ totals, runningTotal, ownTokens, earlierUsage }: Transcript): Usage {
+  if (!totals) return addUsage({ tokens: runningTotal?.tokens });
+  // Only `modelUsage` has subagents and Claude Code's own model calls.
+  const all = withoutEarlierTurns({ tokens: totals.modelUsage, usd: totals.total_cost_usd }, earlierUsage);
+  const counts = [ownTokens, all.tokens].filter((count) => count !== undefined);
+  return addUsage({ tokens: counts.length > 0 ? Math.max(...counts) : undefined, usd: all.usd });
 }
 
 function readMessage(transcript: Transcript, event: AssistantEvent, listener: RunListener): void {
@@ -70,7 +83,7 @@ function readMessage(transcript: Transcript, event: AssistantEvent, listener: Ru
   }
 }
 
-const answerTool = 'StructuredOutput';
+export const answerTool = 'StructuredOutput';
 export const editingTools = ['Edit', 'Write', 'NotebookEdit'];
 
 /** On Windows, Claude Code may have either shell tool or both, and each needs its own rules. */

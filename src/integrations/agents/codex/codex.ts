@@ -1,8 +1,9 @@
 // Runs a step with Codex, through `codex exec --json`.
 import { mkdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { failed } from '../../../model/failure.ts';
+import { failed, failure } from '../../../model/failure.ts';
 import type { Agent, AgentRun, AgentTask } from '../../../model/ports/agent.ts';
+import { isConversationLost, terminalLaunch } from '../continuing.ts';
 import { failedCommand, runFailure } from '../failures.ts';
 import {
   exitGraceMs,
@@ -24,14 +25,24 @@ import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
 export const createCodexAgent = (options: AgentOptions) =>
   inSandbox({ ...options, kind: 'codex' }, codexAgent, codexNeeds);
 
+const movedFailure = failure(
+  'crashed',
+  "Codex's own sandbox would keep the old worktree's folders open, so the conversation cannot go on in a new one.",
+  'Run the step again.',
+);
+
 function codexAgent({ processes, command = ['codex'], models = {}, user }: AgentOptions): Agent {
   const program = { processes, command };
   return {
     canBrowse: true,
     check: () => checkCodex(program),
+    openInTerminal: ({ id }, cwd) =>
+      terminalLaunch(program, codexProfile, ['resume', '--no-daemon', '--cd', cwd, id]),
     async run(task) {
       // Inside tflo's sandbox, Codex runs without its own.
       const hasOwnSandbox = !processes.isSandboxed;
+      if (hasOwnSandbox && task.conversation?.movedFrom !== undefined)
+        return { usage: {}, failure: movedFailure, isConversationLost: true };
       const sandboxProblem = hasOwnSandbox && (await checkSandbox(program, task.scope));
       if (sandboxProblem) return { usage: {}, ...sandboxProblem };
       const linkFailure = hasOwnSandbox && (await checkProtectedLinks(task));
@@ -62,7 +73,7 @@ async function runCodex(
   const guardRanPath = `${task.logFile}.guard`;
   await mkdir(path.dirname(guardRanPath), { recursive: true });
   await writeFile(guardRanPath, '');
-  const transcript: Transcript = { said: '', usage: {} };
+  const transcript: Transcript = { said: '', usage: {}, earlierUsage: task.conversation?.usage };
   let stderr = '';
   const launch = {
     command: [...command, ...codexArguments(task, { ...chosen, model, schemaFile, guardRanPath })],
@@ -74,7 +85,9 @@ async function runCodex(
     onErrorLine: (line: string) => (stderr = tailOfText(`${stderr}\n${line}`)),
   };
   const { exit, fatalObstacle } = await runAgentProgram(processes, task, launch, (line, control) => {
+    const hadId = transcript.threadId !== undefined;
     const retry = readLine(transcript, line, task);
+    if (task.conversation && !hadId && transcript.threadId) task.onConversation?.(transcript.threadId);
     const obstacle = retry && reasonToGiveUp(retry, Date.now());
     if (obstacle) control.giveUp(obstacle);
     else if (retry) reportActivity(task, `Trying again: ${retry.reason}`);
@@ -85,7 +98,7 @@ async function runCodex(
   if (needsGuard(task) && transcript.hasRunCommands && !hasGuardRun) {
     task.onActivity('Codex did not run tflo’s hook, so the allowed and denied commands were not enforced');
   }
-  const { usage, answer, said, hasFinished, error, retry } = transcript;
+  const { usage, answer, said, hasFinished, error, retry, hasModelReplied = false } = transcript;
   // A finished answer counts even if the program then hung until a time limit.
   if (hasFinished && !fatalObstacle && exit.ended !== 'cancelled')
     return { usage, answer: withoutAddedNulls(answer, task.schema), text: said };
@@ -96,5 +109,12 @@ async function runCodex(
   const obstacle = fatalObstacle ?? (hasReportedError ? classifyFailure(message, Date.now()) : undefined);
   const shownCommand = [...command, 'exec', ...(model === undefined ? [] : ['--model', model])];
   const ran = failedCommand(shownCommand, exit.exitCode, message || said);
-  return { usage, ran, failure: runFailure(codexProfile, task, { exit, obstacle, message }) };
+  const problem = runFailure(codexProfile, task, { exit, obstacle, message });
+  const wasStopped = exit.ended !== 'exited';
+  return {
+    usage,
+    ran,
+    failure: problem,
+    isConversationLost: isConversationLost(task, problem, { hasModelReplied, wasStopped }),
+  };
 }

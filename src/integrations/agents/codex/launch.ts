@@ -21,12 +21,12 @@ export interface Launch {
 /** Codex's sandbox can read everywhere, so `readable` needs no option. `--add-dir` would allow edits too. */
 export function codexArguments(task: AgentTask, launch: Launch): string[] {
   const { model, schemaFile, guardRanPath, writable, settings, hasOwnSandbox } = launch;
-  const { writes, scratch, web, env } = task;
+  const { writes, scratch, web, env, conversation } = task;
   const ownMode = writes ? 'workspace-write' : 'read-only';
   const variables = Object.entries(env).filter(([, value]) => value !== undefined);
   return [
-    // Without `--ephemeral`, every step would be listed among the user's own sessions.
-    ...['exec', '--json', '--ephemeral', '--skip-git-repo-check', '--color', 'never'],
+    ...['exec', '--json', '--skip-git-repo-check', '--color', 'never'],
+    ...(conversation ? [] : ['--ephemeral']),
     ...['--sandbox', hasOwnSandbox ? ownMode : 'danger-full-access'],
     ...(writes && scratch !== undefined ? ['--add-dir', scratch] : []),
     ...writable.flatMap((folder) => ['--add-dir', folder]),
@@ -45,6 +45,7 @@ export function codexArguments(task: AgentTask, launch: Launch): string[] {
       ...guardSettings(task, guardRanPath),
       ...settings,
     }),
+    ...(conversation?.id === undefined ? [] : ['--cd', task.cwd, 'resume', conversation.id]),
     '-',
   ];
 }

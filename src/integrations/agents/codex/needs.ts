@@ -70,6 +70,10 @@ export const codexNeeds: FindNeeds = async ({ env }) => {
         ...(await settingsFolder(folder, settingsNames)),
         { kind: 'link', path: path.join(realPath(folder), 'auth.json'), target: 'login/auth.json' },
       ],
+      records: {
+        folder: path.join(folder, 'sessions'),
+        isRecord: (file, id) => /^[\d/]+\/rollout-[^/]+$/.test(file) && file.endsWith(`-${id}.jsonl`),
+      },
       hosts: ['api.openai.com', 'chatgpt.com', 'auth.openai.com'],
       env: providers.flatMap((each) => [
         ...stringsAt(/^env_key$/, each),

@@ -2,6 +2,7 @@
 // limit, in its errors. An item is Codex's word for one message, command or edit.
 import * as z from 'zod';
 import type { Usage } from '../../../model/usage.ts';
+import { withoutEarlierTurns } from '../continuing.ts';
 import { count, maybe, parseEventLine, text } from '../event-fields.ts';
 import { lastJsonObject, type JsonObject } from '../last-json.ts';
 import { findObstacle, kindOfHttpStatus, maxRetryDelayMs, type Obstacle } from '../obstacles.ts';
@@ -22,6 +23,10 @@ export interface Transcript {
   said: string;
   /** Codex reports tokens only when its turn is complete, and never reports dollars. */
   usage: Usage;
+  /** What the conversation's earlier turns have used. Codex's count includes that. */
+  earlierUsage?: Usage;
+  threadId?: string;
+  hasModelReplied?: boolean;
   answer?: JsonObject;
   hasFinished?: boolean;
   hasRunCommands?: boolean;
@@ -38,14 +43,16 @@ const verbs: Record<string, string> = { add: 'Write', delete: 'Delete' };
 export function readLine(transcript: Transcript, line: string, listener: RunListener): Retry | undefined {
   const event = parseEventLine(line, eventSchema);
   if (event?.type === 'error') return readError(transcript, event.message);
-  if (event?.type === 'turn.failed') transcript.error = event.error?.message ?? transcript.error;
+  if (event?.type === 'thread.started') transcript.threadId = event.thread_id;
+  else if (event?.type === 'turn.failed') transcript.error = event.error?.message ?? transcript.error;
   else if (event?.type === 'turn.completed') {
     transcript.hasFinished = true;
     // Codex reports zero if the model's service does not count tokens.
-    if (event.usage) transcript.usage = { tokens: event.usage };
+    if (event.usage) transcript.usage = withoutEarlierTurns({ tokens: event.usage }, transcript.earlierUsage);
     if (event.usage) listener.onUsage?.(transcript.usage);
   } else if (event) {
     transcript.retry = undefined;
+    transcript.hasModelReplied ||= event.item.type !== 'error';
     if (event.type === 'item.started') readItemStart(transcript, event.item, listener);
     else readItemEnd(transcript, event.item, listener);
   }
@@ -117,6 +124,7 @@ const tokens = z
   .transform((usage) => usage.input_tokens + usage.output_tokens);
 
 const eventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('thread.started'), thread_id: z.string() }),
   z.object({ type: z.enum(['item.started', 'item.completed']), item }),
   z.object({ type: z.literal('turn.completed'), usage: maybe(tokens) }),
   z.object({ type: z.literal('turn.failed'), error: maybe(z.object({ message: text })) }),

@@ -16,6 +16,7 @@ import { hostOfUrl } from '../../../support/hosts.ts';
 import { readShellLine } from '../../../support/shell.ts';
 import type { UserSetup } from '../program.ts';
 import { loginCopyOf, type LoginCopy } from './login-copy.ts';
+import type { Records } from './records.ts';
 
 export interface Needs extends Access {
   /** Variables to set for the program. */
@@ -25,6 +26,7 @@ export interface Needs extends Access {
   /** The hosts of its MCP servers. They are not opened, and their denial does not keep it from its model. */
   serverHosts?: readonly string[];
   login?: LoginCopy;
+  records?: Records;
   /** Sentences that say what the user may have to open for the login to work. */
   advice?: readonly string[];
 }
@@ -49,7 +51,7 @@ const looseFile = /\.(md|toml|sh|py|[cm]?[jt]s)$/;
 
 /**
  * Replaces an agent's folder with an empty one that is discarded, and shows the user's settings in it read-only. The
- * agent keeps its conversation there, and neither sees the user's other ones nor leaves anything for a later run.
+ * agent neither sees the user's conversations nor leaves anything there for a later run.
  */
 export async function settingsFolder(folder: string, names: readonly string[]): Promise<Mount[]> {
   const shown = (await listFolder(folder)).filter((name) => names.includes(name) || looseFile.test(name));

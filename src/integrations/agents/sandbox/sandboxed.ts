@@ -1,7 +1,7 @@
 // Gives an agent's processes what they need in the sandbox, and reports what they were denied.
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
-import { failed, type Result } from '../../../model/failure.ts';
+import { failed, failure, type Result } from '../../../model/failure.ts';
 import type { Agent, AgentTask } from '../../../model/ports/agent.ts';
 import type { Processes, UntrustedSpec } from '../../../model/ports/processes.ts';
 import type { Denial, Mount } from '../../../model/sandbox.ts';
@@ -10,9 +10,11 @@ import { tfloHome } from '../../../support/paths.ts';
 import { withUserFacingPaths } from '../../../support/shown-paths.ts';
 import { realPath } from '../permissions.ts';
 import type { AgentOptions } from '../program.ts';
+import { lendFiles } from './lending.ts';
 import { withLoginCopy } from './login-copy.ts';
 import { readOnly, type FindNeeds, type Needs, type Place } from './needs.ts';
 import { withAdvice, withSandboxOutcome } from './outcome.ts';
+import { keepOnlyRecords, listRecords } from './records.ts';
 
 /** Creates an agent whose processes get their needs. With the sandbox off, this is just `create(options)`. */
 export function inSandbox<Options extends AgentOptions & { kind?: string }>(
@@ -46,8 +48,33 @@ export function inSandbox<Options extends AgentOptions & { kind?: string }>(
     return isOwn ? { mounts: [readOnly(file)] } : {};
   }
 
+  /** Lends the conversation's records to the user's own store for as long as its terminal interface runs. */
+  const openInTerminal: Agent['openInTerminal'] = async (conversation, cwd) => {
+    const launch = await agent.openInTerminal?.(conversation, cwd);
+    if (failed(launch)) return launch;
+    return withNeeds({ cwd, worktree: cwd }, async (own) => {
+      const records = own.find((each) => each.records)?.records;
+      const kept = await conversationNeeds({ conversation }, own);
+      if (
+        !launch ||
+        !records ||
+        (await listRecords(conversation.folder, records, conversation.id)).length === 0
+      )
+        return failure('missing', "The conversation's record is gone.", 'Go on in the worktree without it.');
+      const runUntrusted: Processes['runUntrusted'] = (spec) =>
+        processes.runUntrusted(specWith([...own, kept], { ...spec, isReadOnly: true }));
+      const program = {
+        processes: { ...processes, runUntrusted },
+        command: options.command ?? [options.kind ?? ''],
+      };
+      const lent = await (records.lend ?? lendFiles)(conversation, { records, program, cwd });
+      return failed(lent) ? lent : { ...launch, ...lent };
+    }).catch(diskFailure);
+  };
+
   return {
     canBrowse: agent.canBrowse,
+    openInTerminal: agent.openInTerminal && openInTerminal,
     async check() {
       // An agent loads settings from its working folder, so the check runs in one that stays empty.
       const cwd = path.join(tfloHome(user?.env ?? {}), 'sandbox/empty');
@@ -65,7 +92,9 @@ export function inSandbox<Options extends AgentOptions & { kind?: string }>(
     async run(task) {
       const { cwd, worktree, tier, writes, web } = task;
       const run = await withNeeds({ cwd, worktree, model: models?.[tier] }, async (own) => {
-        const needs = [{ mounts: taskMounts(task), web: web && agent.canBrowse }, ...own];
+        const kept = await conversationNeeds(task, own).catch(diskFailure);
+        if (failed(kept)) return kept;
+        const needs = [{ mounts: taskMounts(task), web: web && agent.canBrowse }, ...own, kept];
         const denials: Denial[] = [];
         const runUntrusted: Processes['runUntrusted'] = async (spec) => {
           const result = await processes.runUntrusted(specWith(needs, { ...spec, isReadOnly: !writes }));
@@ -78,6 +107,16 @@ export function inSandbox<Options extends AgentOptions & { kind?: string }>(
       return failed(run) ? { usage: {}, failure: run } : run;
     },
   };
+}
+
+async function conversationNeeds(
+  { conversation }: Pick<AgentTask, 'conversation'>,
+  needs: readonly Needs[],
+): Promise<Needs> {
+  const records = needs.find((each) => each.records)?.records;
+  if (!conversation || !records) return {};
+  await keepOnlyRecords(conversation.folder, records, conversation.id);
+  return { mounts: [{ kind: 'write', path: records.folder, source: conversation.folder }] };
 }
 
 function specWith(needs: readonly Needs[], spec: UntrustedSpec): UntrustedSpec {
