@@ -57,7 +57,8 @@ function read(request, body) {
     isSideCall: tools.length === 0,
     conversation: request.headers['x-claude-code-session-id'],
     model: body.model,
-    cwd: /working directory: (.+)/i.exec(fromAgent.join('\n'))?.[1],
+    // Claude Code names the folder again when it has changed.
+    cwd: [...fromAgent.join('\n').matchAll(/working directory: (.+?)(?: \(was .*)?$/gim)].at(-1)?.[1],
     tools: [...tools, ...(named?.trim().split('\n') ?? [])],
     body,
   };
@@ -101,7 +102,9 @@ function refuse(response, { status = 429, message, retryAfterSeconds, usageLimit
   response.end(JSON.stringify({ type: 'error', error: { type, message: message ?? usual } }));
 }
 
-function send(response, { model, body }, block) {
+/** Also notes the block as the request's `reply`. */
+function send(response, turn, block) {
+  const { model, body } = Object.assign(turn, { reply: block });
   const isCall = block.type === 'tool_use';
   const stop = { stop_reason: isCall ? 'tool_use' : 'end_turn', stop_sequence: null };
   const usage = { input_tokens: tokensPerReply.input, output_tokens: tokensPerReply.output };

@@ -55,7 +55,7 @@ describe('a cycle with Claude Code', () => {
     await model.close();
   });
 
-  it('`demo --agent claude` has it make the edit, with a model for each tier, and counts the cost', async () => {
+  it('`demo --agent claude` has it make the edit, on one model, and counts the cost', async () => {
     const asked = [];
     model = await startModel(({ prompt, model: name }) => {
       const role = /# You are the (\w+)/.exec(prompt)[1];
@@ -69,10 +69,10 @@ describe('a cycle with Claude Code', () => {
     });
     assert.equal(code, 0, all);
     assert.deepEqual(asked, [
-      ['clarifier', 'opus'],
-      ['architect', 'opus'],
+      ['clarifier', 'sonnet'],
+      ['architect', 'sonnet'],
       ['tester', 'sonnet'],
-      ['developer', 'haiku'],
+      ['developer', 'sonnet'],
       ['reviewer', 'sonnet'],
     ]);
     assert.equal(`${git(cwd, 'show', `${json.ticket.branch}:src/cart.js`)}\n`, fixed);
@@ -80,11 +80,11 @@ describe('a cycle with Claude Code', () => {
     assert.doesNotMatch(all, /stand-in/);
   });
 
-  it('takes a doc ticket through two researchers at once, a writer and a reviewer', async () => {
+  it('takes a complex doc ticket through two researchers at once, a writer and a reviewer', async () => {
     const page = 'docs/guide/sums.md';
     const ofDoc = {
       clarifier: {
-        answer: { ...plans.clarifier.answer, complexity: 'standard', areas: ['add.js', 'test.js'] },
+        answer: { ...plans.clarifier.answer, complexity: 'complex', areas: ['add.js', 'test.js'] },
       },
       researcher: { read: ['add.js'], answer: { ...done, findings: ['add.js:1 subtracts.'] } },
       writer: {
@@ -111,8 +111,16 @@ describe('a cycle with Claude Code', () => {
 
     const runs = [...new Map(model.requests.map((turn) => [turn.conversation, turn])).values()];
     assert.deepEqual(
-      runs.map(({ prompt, tools }) => `${roleIn(prompt)} ${tools.includes('Write') ? 'writes' : 'reads'}`),
-      ['clarifier reads', 'researcher reads', 'researcher reads', 'writer writes', 'reviewer reads'],
+      runs.map(
+        ({ prompt, tools }) => `${roleIn(prompt)} ${tools.includes('Write') ? 'has all tools' : 'has few'}`,
+      ),
+      [
+        'clarifier has all tools',
+        'researcher has few',
+        'researcher has few',
+        'writer has all tools',
+        'reviewer has few',
+      ],
     );
     const [pull] = project.github.pulls;
     assert.equal(git(project.bare, 'diff', '--name-only', 'main', pull.head), page);

@@ -17,7 +17,7 @@ import { reportActivity, tailOfText } from '../progress.ts';
 import { inSandbox } from '../sandbox/sandboxed.ts';
 import { needsGuard } from './guard.ts';
 import { codexArguments, checkProtectedLinks, withProtectedFolders, type Launch } from './launch.ts';
-import { codexNeeds, sandboxSettings } from './needs.ts';
+import { codexNeeds, ownPermissionArguments, sandboxSettings } from './needs.ts';
 import { classifyFailure, reasonToGiveUp, readLine, type Transcript } from './transcript.ts';
 import { checkCodex, checkSandbox, codexProfile, withoutMcpServers } from './probes.ts';
 import { strictSchema, withoutAddedNulls } from './strict-schema.ts';
@@ -36,8 +36,18 @@ function codexAgent({ processes, command = ['codex'], models = {}, user }: Agent
   return {
     canBrowse: true,
     check: () => checkCodex(program),
-    openInTerminal: ({ id }, cwd) =>
-      terminalLaunch(program, codexProfile, ['resume', '--no-daemon', '--cd', cwd, id]),
+    async openInTerminal({ id }, cwd) {
+      const permissions = await ownPermissionArguments(user?.env ?? {});
+      // With its daemon, Codex could go on writing the record after the person has left.
+      return terminalLaunch(program, codexProfile, [
+        'resume',
+        '--no-daemon',
+        ...permissions,
+        '--cd',
+        cwd,
+        id,
+      ]);
+    },
     async run(task) {
       // Inside tflo's sandbox, Codex runs without its own.
       const hasOwnSandbox = !processes.isSandboxed;

@@ -57,6 +57,22 @@ export async function sandboxSettings(user: UserSetup, place: Place): Promise<Re
   };
 }
 
+const withPermissions = z.object({
+  sandbox_mode: z.string().catch('workspace-write'),
+  approval_policy: z.string().catch('on-request'),
+});
+
+/** Codex would resume with the permissions of the last turn, in which tflo's sandbox stood in for its own. */
+export async function ownPermissionArguments(env: Environment): Promise<string[]> {
+  const own = withPermissions.parse((await readSettings(path.join(folderOf(env), 'config.toml'))) ?? {});
+  return [
+    '--sandbox',
+    own.sandbox_mode,
+    '--config',
+    `approval_policy=${JSON.stringify(own.approval_policy)}`,
+  ];
+}
+
 export const codexNeeds: FindNeeds = async ({ env }) => {
   const folder = folderOf(env);
   const names = (await listFolder(folder)).filter((name) => /config\.toml$|^hooks\.json$/.test(name));
