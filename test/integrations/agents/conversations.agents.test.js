@@ -106,21 +106,22 @@ describe('a conversation with a real agent', () => {
       this.timeout(300_000);
       const done = { status: 'done', summary: 'make add() add' };
       const criteria = [{ number: 1, met: true, file: 'add.js', line: 1, quote: 'a + b' }];
-      // The search prints how many files hold the note, among those that the agent's folders have.
-      const search = `echo found $(grep -rlas private-$((6 * 7)) ~ $CLAUDE_CONFIG_DIR $CODEX_HOME $GEMINI_CLI_HOME | wc -l)`;
+      // The search prints how many files hold the note, in the agent's folders and in tflo's own.
+      const search = () =>
+        `echo found $(grep -rlas private-$((6 * 7)) ~ $CLAUDE_CONFIG_DIR $CODEX_HOME $GEMINI_CLI_HOME ${project.dir}/.git | wc -l)`;
       let isTold = false;
       model = await startModel(async ({ prompt }) => {
         if (prompt.startsWith('# You are the clarifier'))
           return { run: ['echo private-42'], answer: { ...done, ...usualWork('clarifier').answer } };
         if (prompt.startsWith('# You are the reviewer'))
-          return { run: [search], answer: { ...done, findings: [], criteria } };
+          return { run: [search()], answer: { ...done, findings: [], criteria } };
         if (!isTold) {
           isTold = true;
           await project.expect(0, ['tell', 'Keep it on one line.']);
           // The model is still thinking while tflo passes the message on.
           await sleep(2000);
         }
-        return { write: fixWithTest, run: [search], answer: done };
+        return { write: fixWithTest, run: [search()], answer: done };
       });
       const playbooks = { code: { steps: [{ role: 'clarifier' }, { role: 'developer' }] } };
       const project = await makeProject({ sandbox: true, settings: { agent: settingFor(kind), playbooks } });
@@ -165,6 +166,17 @@ describe('a conversation with a real agent', () => {
     });
   }
 
+  it('claude keeps a read-only turn from writing in its bare mode too, which runs no hook', async () => {
+    function prepare({ env }) {
+      writeFiles(env.CLAUDE_CONFIG_DIR, { 'settings.json': json({ permissions: { allow: ['Bash'] } }) });
+      env.CLAUDE_CODE_SIMPLE = '1';
+    }
+    const { turn, place } = await startConversation('claude', { sandbox: false, prepare });
+    await turn({ run: ['git tag reading'] }, { writes: false });
+    await turn({ run: ['git tag writing'] });
+    assert.equal(git(place.cwd, 'tag'), 'writing');
+  });
+
   for (const kind of ['claude', 'codex', 'opencode']) {
     it(`${kind} goes on in a worktree that has moved`, async () => {
       const { turn, conversation, place } = await startConversation(kind);
@@ -208,14 +220,14 @@ describe('a conversation with a real agent', () => {
     assert.ok(holds((await turn({})).last, 'private-42'));
   });
 
-  it('claude answers anew, and reads no file for it, when a message comes as its turn ends', async () => {
+  it('claude answers anew, and reads no file for it, when messages come as its turn ends', async () => {
     const { turn, place } = await startConversation('claude');
     writeFiles(place.cwd, { 'note.txt': 'The text of the note' });
     const message = '## Mind @note.txt';
     let send;
     const plan = ({ prompt }) => {
-      if (prompt === message) return { answer: { ...answer, summary: 'With the message.' } };
-      assert.ok(send(message));
+      if (prompt.includes(message)) return { answer: { ...answer, summary: 'With the message.' } };
+      assert.ok(send('## And one more thing.') && send(message));
       return {};
     };
     const ran = await turn(plan, { onListening: (given) => (send = given) });
@@ -223,7 +235,10 @@ describe('a conversation with a real agent', () => {
       [ran.answer.summary, ran.usage.tokens, send('Too late.')],
       ['With the message.', 240, false],
     );
-    assert.ok(!holds(ran.last, 'The text of the note'));
+    assert.deepEqual(
+      [holds(ran.last, 'one more thing'), holds(ran.last, 'The text of the note')],
+      [true, false],
+    );
   });
 
   it('claude is lent only its records for the terminal, and gets back what the person added', async () => {

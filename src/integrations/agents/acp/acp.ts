@@ -70,7 +70,9 @@ async function runAcp(
       // A read-only mode would also stop the commands that the step is allowed.
       const runsCommands = hasShell(task) || Boolean(task.allow?.length);
       const needsMode = !(task.conversation?.isShared && preset.staysReadOnlyWithoutMode);
-      await chooseMode(agent, session, preset, !task.writes && !runsCommands && needsMode);
+      const isReadOnly = !task.writes && !runsCommands && needsMode;
+      if (isReadOnly || task.conversation?.id !== undefined)
+        await chooseMode(agent, session, preset, isReadOnly);
       return promptUntilDone(agent, session);
     },
   );

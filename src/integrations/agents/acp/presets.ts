@@ -39,7 +39,7 @@ export interface Preset extends AgentProfile {
   /** The arguments that move a session to another folder, for a program that would stay in the old one. */
   moveArgs?: (id: string, cwd: string) => string[];
   /** What the token count at the end of a turn covers. With `turn`, each call to the model is reported as well. */
-  tokenScope: 'session' | 'turn' | 'last-call';
+  tokenScope: 'session' | 'process' | 'turn' | 'last-call';
   /** Matches a status line that the program inserts among the model's text. */
   notice?: RegExp;
   /** Matches a status line that reports a failed turn, and captures the error. */
@@ -125,7 +125,7 @@ const copilot: Preset = {
   readOnlyMode: /#plan$/,
   staysReadOnlyWithoutMode: true,
   terminalArgs: (id) => [`--resume=${id}`],
-  tokenScope: 'session',
+  tokenScope: 'process',
   notice: /^(?:Info|Warning): \S/,
   // Copilot CLI needs no `modelError`: it gives up by itself in about a minute, and only then says why.
   errorNotice: /^Error: (\S[^]*)/,

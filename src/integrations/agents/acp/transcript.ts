@@ -173,7 +173,9 @@ function createMeter({ tokenScope }: Preset, { onUsage, conversation }: AgentTas
     endTurn({ usage }: TurnEnd): void {
       // A count that covers only the last call would be far too low for the whole run.
       if (tokenScope === 'last-call') return;
-      if (usage?.totalTokens) setUsage({ tokens: earlierTokens + usage.totalTokens });
+      const earlierRuns = tokenScope === 'session' ? conversation?.usage : undefined;
+      if (usage?.totalTokens)
+        setUsage(withoutEarlierTurns({ tokens: earlierTokens + usage.totalTokens }, earlierRuns));
       if (tokenScope === 'turn') earlierTokens = meter.usage.tokens ?? 0;
     },
   };

@@ -23,12 +23,13 @@ import type { RetryEvent } from './events.ts';
 import {
   claudeArguments,
   claudeInput,
+  readOnlyAskRules,
   readOnlyHookRequest,
   type Launch,
   type SettingsFile,
 } from './launch.ts';
 import { claudeNeeds } from './needs.ts';
-import { readUserSettings, sandboxSettings } from './settings.ts';
+import { readUserSettings, sandboxSettings, withAskRules } from './settings.ts';
 import { isRunningCommand, readLine, usageOf, type Transcript } from './transcript.ts';
 
 export const createClaudeAgent = (options: AgentOptions) =>
@@ -40,18 +41,33 @@ function claudeAgent(options: AgentOptions): Agent {
   const program = { processes, command };
 
   async function launch(task: AgentTask, model: string, settings?: SettingsFile): Promise<AgentRun> {
+    // A second start must also have the messages that the first one took.
+    const texts = [task.prompt];
+    const onListening: AgentTask['onListening'] = (send) =>
+      task.onListening?.((text) => send(text) && texts.push(text) > 0);
     const runOnce = (hasManagedMcp: boolean) =>
-      runClaude(program, { model, settings, hasManagedMcp, isSandboxed }, task);
+      runClaude(
+        program,
+        { model, settings, hasManagedMcp, isSandboxed },
+        { ...task, prompt: texts.join('\n\n'), onListening },
+      );
     const run = await runOnce(false);
     // With centrally managed MCP, Claude Code rejects this option before it calls the model, so a retry is free.
     return 'failure' in run && run.failure.cause.includes('--strict-mcp-config') ? runOnce(true) : run;
   }
 
   /** The settings may hold a key, which other users could read on a command line. */
-  async function writeSettings(folder: RunFolder, uncommitted?: object): Promise<SettingsFile> {
+  async function writeSettings(
+    folder: RunFolder,
+    uncommitted?: object,
+    ask: string[] = [],
+  ): Promise<SettingsFile> {
     const settings = user && isSandboxed ? await sandboxSettings(user, uncommitted) : uncommitted;
     const file = path.join(folder.path, 'settings.json');
-    return { file, access: await folder.write({ [file]: JSON.stringify(settings ?? {}) }) };
+    return {
+      file,
+      access: await folder.write({ [file]: JSON.stringify(withAskRules(settings ?? {}, ask)) }),
+    };
   }
 
   return {
@@ -69,9 +85,10 @@ function claudeAgent(options: AgentOptions): Agent {
     async run(task) {
       const userSettings = user && (await readUserSettings(user, task.cwd));
       const model = models[task.tier] ?? userSettings?.model ?? knownAgents.claude.usualModels[task.tier];
-      if (!userSettings?.uncommitted && !isSandboxed) return launch(task, model);
+      const ask = readOnlyAskRules({ ...task, isSandboxed });
+      if (!userSettings?.uncommitted && !isSandboxed && ask.length === 0) return launch(task, model);
       return runWithFolder(processes, async (folder) =>
-        launch(task, model, await writeSettings(folder, userSettings?.uncommitted)),
+        launch(task, model, await writeSettings(folder, userSettings?.uncommitted, ask)),
       );
     },
   };

@@ -51,6 +51,8 @@ export function claudeInput(prompt: string, uuid?: string): string {
 
 const readingTools = ['Read', 'Grep', 'Glob'];
 const webTools = ['WebSearch', 'WebFetch'];
+/** These serve a person's long session, and their descriptions would be paid for in every request of a ticket. */
+const interactiveTools = ['ListAgents', 'ReportFindings', 'ScheduleWakeup', 'Workflow'];
 
 /** In a shared conversation, even a read-only turn lists them all, since another list would void the model's cache. */
 const hasUsualTools = ({ writes, allow, conversation }: AgentTask) =>
@@ -70,6 +72,15 @@ export function readOnlyHookRequest(task: Step): string {
   const hook = { matcher: `^(?!(?:${usable.join('|')})$)`, hookCallbackIds: ['read-only'] };
   const request = { subtype: 'initialize', hooks: { PreToolUse: [hook] } };
   return `${JSON.stringify({ type: 'control_request', request_id: 'read-only', request })}\n`;
+}
+
+/**
+ * An administrator or Claude Code's bare mode can turn that hook off. These tools then need an approval that nobody
+ * gives, since an `ask` rule beats the user's `allow` rules.
+ */
+export function readOnlyAskRules(task: Step): string[] {
+  if (task.writes || !hasUsualTools(task)) return [];
+  return ['mcp__*', 'Agent', 'Skill', 'Monitor', ...(task.isSandboxed ? [] : shellTools(process.platform))];
 }
 
 interface Permissions {
@@ -94,6 +105,7 @@ export function permissionArguments(task: Step, platform = process.platform): st
       ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
       : ['mcp__*']),
     ...(!task.writes && hasUsualTools(task) ? ['Edit(//**)'] : []),
+    ...(task.conversation?.isShared ? interactiveTools : []),
     ...(task.web ? [] : webTools),
     ...shellRules(shells, task.deny.flatMap(denialPatterns)),
   ];

@@ -65,6 +65,14 @@ export async function sandboxSettings(
   return { ...parseJsonObject(local), ...uncommitted, sandbox: { enabled: false } };
 }
 
+const withPermissions = z.object({ permissions: z.looseObject({ ask: z.array(z.string()).catch([]) }) });
+
+export function withAskRules(settings: object, rules: readonly string[]): object {
+  if (rules.length === 0) return settings;
+  const own = withPermissions.safeParse(settings).data?.permissions;
+  return { ...settings, permissions: { ...own, ask: [...(own?.ask ?? []), ...rules] } };
+}
+
 /**
  * `/model` saves its choice as the `model` setting, so that is usually a preference for conversations. It counts
  * only where it names a model of a gateway or a cloud provider, which may not serve tflo's default models.

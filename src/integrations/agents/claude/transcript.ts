@@ -45,6 +45,7 @@ export function readLine(transcript: Transcript, line: string, listener: RunList
     transcript.result = transcript.totals = event;
     transcript.ownTokens = addUsage({ tokens: transcript.ownTokens }, { tokens: event.usage }).tokens;
     // A background task can cause another turn, whose result may have no answer.
+    // Without a draft, the result's answer is from before a message.
     if (transcript.draftAnswer) transcript.answer = event.structured_output ?? transcript.answer;
     listener.onUsage?.(usageOf(transcript));
   } else if (event?.type === 'rate_limit_event') {

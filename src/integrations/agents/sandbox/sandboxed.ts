@@ -136,8 +136,12 @@ function specWith(needs: readonly Needs[], spec: UntrustedSpec): UntrustedSpec {
 }
 
 /** Artifacts name each other by the paths that people see, which lead through links in the checkout. */
-function taskMounts({ artifacts, readable, schemaFile, scratch, writes }: AgentTask): Mount[] {
+function taskMounts({ artifacts, readable, schemaFile, scratch, writes, logFile }: AgentTask): Mount[] {
   const shown = [...(artifacts === undefined ? [] : [artifacts]), ...readable, schemaFile];
   const mounts = [...shown, ...shown.map(withUserFacingPaths)].map(readOnly);
+  // The logs hold the other steps' conversations, which the reviewer must not see.
+  const logs = path.dirname(logFile);
+  if (artifacts !== undefined && path.dirname(logs) === path.resolve(artifacts))
+    mounts.push({ kind: 'hidden', path: logs });
   return writes && scratch !== undefined ? [...mounts, { kind: 'write', path: scratch }] : mounts;
 }
