@@ -17,11 +17,7 @@ const maxComments = maxFeedbackPoints / 2 - 1;
 
 export function parseNotes({ note, comment: comments = [] }: Notes): Result<Feedback[]> {
   if (note?.trim() === '' && comments.length === 0)
-    return failure(
-      'usage',
-      'The note is empty.',
-      'Say what should change, as in --note "Rename the flag to --silent".',
-    );
+    return failure('usage', 'The note is empty.', 'Say what should change, in a sentence or two.');
   if (comments.length > maxComments)
     return failure(
       'usage',
@@ -38,7 +34,7 @@ function parseComment(given: string): Result<Feedback> {
     return failure(
       'usage',
       `The comment "${oneLine(given, 60)}" does not have the form FILE:LINE=TEXT.`,
-      'For example: --comment "src/cart.js:12=Round this once, at the end".',
+      'Write it like this: "src/cart.js:12=Round this once, at the end".',
     );
   return asPoint('comment', text, { file, line: Number(line) });
 }

@@ -12,7 +12,7 @@ import {
 } from '../helpers/scratch.js';
 
 const commands =
-  'init doctor trust demo dry-run start triage loop backfill flow skill prove verify implement create-pr resume pause abort answer status log handoff handoff-receive rework sync conduct say import'.split(
+  'init doctor trust demo dry-run start triage loop backfill flow skill prove verify implement create-pr resume pause tell take-over abort answer status log diff handoff handoff-receive rework sync conduct say import'.split(
     ' ',
   );
 const inEmptyFolder = (args, cwd = scratchFolder()) => runCli(args, { cwd, env: bareEnvironment() });

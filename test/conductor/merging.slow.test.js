@@ -213,13 +213,17 @@ describe('the merge queue', function () {
     assert.deepEqual([...new Set(readFileSync(file, 'utf8').match(/names\/\d\.txt/g))], ['names/2.txt']);
   });
 
-  it('resolves no conflict in a restack, and escalates a new dependency once', async () => {
+  it('has the conflict of a stack’s upper half resolved, and escalates a new dependency once', async () => {
     const manifest = { 'package.json': '{ "dependencies": { "left-pad": "1" } }\n' };
     const project = await makeConductorProject({
       conductor,
       settings: { setup: '' },
       issues: [{ labels: ['agent'] }, { body: 'Blocked by #1', labels: ['agent'] }],
-      script: [writesName(1), writesName(2, '', { write: { 'names/2.txt': 'two\n', ...manifest } })],
+      script: [
+        writesName(1),
+        writesName(2, '', { call: 1, write: { 'names/2.txt': 'two\n', ...manifest } }),
+        writesName(2, '', { write: { 'names/2.txt': 'two, taken\n' } }),
+      ],
     });
     const { github, pullOf } = project;
     await project.settle();
@@ -227,12 +231,16 @@ describe('the merge queue', function () {
     github.mergeByHand(pullOf(1).number);
     project.push('main', { 'names/2.txt': 'taken\n' });
     await project.settle();
-    assert.deepEqual([pullOf(2).state, pullOf(2).sha, pullOf(2).labels], ['open', sha, ['needs-restack']]);
-    assert.match(project.said(number), /conflicts with main in names\/2\.txt/);
+    const { state, base, labels, head } = pullOf(2);
+    assert.deepEqual([state, base, labels], ['open', 'main', []]);
+    assert.equal(git(project.bare, 'merge-base', sha, head), sha);
+    assert.equal(git(project.bare, 'diff', '--name-only', `main...${head}`), 'names/2.txt\npackage.json');
+    assert.equal(git(project.bare, 'show', `${head}:names/2.txt`), 'two, taken');
+    assert.match(project.said(number), /conflicted with `main` in `names\/2\.txt`/);
     const told = project.feed('engineering').filter(({ isEscalation }) => isEscalation);
     assert.deepEqual(
       told.map(({ text }) => /left-pad|conflicts/.exec(text)[0]),
-      ['left-pad', 'conflicts'],
+      ['left-pad'],
     );
   });
 

@@ -50,8 +50,9 @@ export async function killAtPoint(story, point, cut) {
   // Work that runs side by side can save a step, such as a second update of the card.
   const isReached = points.includes(point);
   assert.deepEqual([ended.signal, ended.code], isReached ? ['SIGKILL', null] : [null, 0], ended.all);
-  if (isReached && cut !== undefined)
-    cutLastLine(path.join(project.memory, 'tickets/1/transitions.jsonl'), cut);
+  // After the very first line, `memory.dir` has no link to the journal yet.
+  const journal = path.join(project.dir, '.git/tflo/project/data/tickets/1/transitions.jsonl');
+  if (isReached && cut !== undefined) cutLastLine(journal, cut);
   await recoverAndCheck(story, project);
   return isReached;
 }

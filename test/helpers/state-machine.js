@@ -96,7 +96,9 @@ export const effectResults = {
   'follow-base': [
     { type: 'base-followed', by: 'rebase', baseCommit: 'd'.repeat(40) },
     blocked('base-rewritten'),
+    blocked('conflict'),
   ],
+  'save-work': [{ type: 'work-saved' }],
   push: [
     { type: 'pushed', remote: 'origin' },
     { type: 'proof-voided' },

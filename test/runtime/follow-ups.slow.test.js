@@ -66,7 +66,7 @@ describe('a follow-up', function () {
       assert.equal((await project.expect(0, [...note, '--json'])).json.ticket.branch, flowBranch);
     assert.equal(git(project.dir, 'show', `${flowBranch}:add.md`), 'Text 5');
     assert.deepEqual([project.branches(), project.branches(project.bare)], [[flowBranch, 'main'], ['main']]);
-    git(project.dir, 'merge', '-q', flowBranch);
+    git(project.dir, 'push', '-q', 'origin', `${flowBranch}:main`);
     assert.match((await project.expect(2, [...note, 'flow-1'])).stderr, /merged into main already/);
   });
 

@@ -29,7 +29,7 @@ describe('taking a ticket over', function () {
     assert.match(next, /`tflo verify 1`.*`tflo resume 1`/);
     writeFiles(worktree, fix);
     await project.expect(0, 'take-over');
-    assert.equal(git(worktree, 'status', '--porcelain'), 'M add.js');
+    assert.equal(git(worktree, 'status', '--porcelain'), ' M add.js');
     await project.expect(0, 'verify');
     await project.expect(0, 'resume');
     assert.deepEqual([roles(project), pushed(project, 'half.txt')], [['developer', 'reviewer'], 'Begun.']);

@@ -439,6 +439,28 @@ describe('every path of the machine', () => {
     }
   });
 
+  // Walking on from these events too would multiply the states, so each is followed only along the path of success.
+  it('can be taken over, or told something, in a sample of all states, and still ends as a pull request', function () {
+    this.timeout(120_000);
+    const finish = (start) => {
+      let last = run(start).at(-1);
+      for (let commands = 0; commands < 5 && isActive(last.state); commands++) {
+        const type = last.state.escalation ? 'take-over' : 'resume';
+        last = run(send(last, { type, handsBack: true })).at(-1);
+      }
+      return last.state;
+    };
+    const unended = [...states.values()].filter(({ state }) => !state.outcome);
+    for (const entry of unended.filter((_, index) => index % 7 === 0)) {
+      const takenOver = run(send(entry, { type: 'take-over' })).at(-1);
+      const { hold, byHand, escalation } = takenOver.state;
+      assert.deepEqual([hold?.kind, byHand, escalation], ['person', 'take-over', undefined], keyOf(entry));
+      assert.equal(finish(takenOver).outcome?.kind, 'pull-request', keyOf(entry));
+      const told = finish(send(entry, { type: 'tell', id: 'm', text: 'Mind the docs.' }));
+      assert.deepEqual([told.outcome?.kind, told.messages.length], ['pull-request', 1], keyOf(entry));
+    }
+  });
+
   it('meets every kind of escalation, and takes exactly the options that it offers', () => {
     assert.deepEqual(
       new Set([...states.values()].flatMap(({ state }) => state.escalation?.reason ?? [])),

@@ -22,7 +22,7 @@ const styles: Record<LabelId, [LabelSpec['colour'], description: string]> = {
   'needs-rework': ['yellow', 'tflo answers the review or the failed checks, proves it again and pushes'],
   triaged: ['green', 'tflo has set its type and size'],
   'merge-ready': ['green', "It is in tflo's merge queue"],
-  'needs-restack': ['red', 'It conflicts with its base. tflo holds it until a person removes this label'],
+  'needs-restack': ['red', 'A person must bring it up to date with its base, and then remove this label'],
   'needs-human': ['red', 'tflo holds it until a person removes this label'],
   'complexity:small': ['sky', 'A small change'],
   'complexity:medium': ['sky', 'A change of medium size'],

@@ -49,7 +49,7 @@ describe('Feedback on a pull request on GitHub', () => {
         'line reviewer: Not quite.',
         'review reviewer: Good, but slow.',
         'line reviewer: A nit.',
-        'review maintainer: Changes were requested, with no summary.',
+        'review maintainer: ',
         'check ci: The build broke.',
       ],
     );
