@@ -68,7 +68,7 @@ function aboutDenials(escalation: Escalation, denied: StoredDenials): Escalation
 
 function isOptionAvailable(
   option: OptionId,
-  { work, facts, worktree, byHand, commit }: Context,
+  { work, facts, worktree, byHand, commit, gateRuns }: Context,
   event: EscalatingEvent,
 ): boolean {
   const denials = (event.type === 'blocked' && event.denied?.denials) || [];
@@ -83,8 +83,9 @@ function isOptionAvailable(
     return event.type === 'blocked' && authorOf(work.playbook, event.toRead) !== undefined;
   if (event.type === 'blocked' && event.reason === 'conflict') {
     if (option === 'retry') return byHand !== 'manual' && mendingStepWrites(work.playbook);
-    // A run that has no commit yet has nothing to publish.
-    if (option === 'continue') return commit !== undefined;
+    // This answer goes straight to the push, so the commit must be proven.
+    const lastRun = gateRuns.at(-1);
+    if (option === 'continue') return lastRun?.pass === true && lastRun.commit === commit;
   }
   if (option !== 'draft') return true;
   // An empty or conflicted change is not worth a draft, and a credential must never be pushed.

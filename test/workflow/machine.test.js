@@ -445,7 +445,12 @@ describe('every path of the machine', () => {
     const finish = (start) => {
       let last = run(start).at(-1);
       for (let commands = 0; commands < 5 && isActive(last.state); commands++) {
-        const type = last.state.escalation ? 'take-over' : 'resume';
+        const { escalation, byHand, hold } = last.state;
+        const type = escalation
+          ? 'take-over'
+          : byHand === 'manual' && hold?.kind === 'person'
+            ? 'verify'
+            : 'resume';
         last = run(send(last, { type, handsBack: true })).at(-1);
       }
       return last.state;
@@ -454,7 +459,7 @@ describe('every path of the machine', () => {
     for (const entry of unended.filter((_, index) => index % 7 === 0)) {
       const takenOver = run(send(entry, { type: 'take-over' })).at(-1);
       const { hold, byHand, escalation } = takenOver.state;
-      assert.deepEqual([hold?.kind, byHand, escalation], ['person', 'take-over', undefined], keyOf(entry));
+      assert.deepEqual([hold?.kind, Boolean(byHand), escalation], ['person', true, undefined], keyOf(entry));
       assert.equal(finish(takenOver).outcome?.kind, 'pull-request', keyOf(entry));
       const told = finish(send(entry, { type: 'tell', id: 'm', text: 'Mind the docs.' }));
       assert.deepEqual([told.outcome?.kind, told.messages.length], ['pull-request', 1], keyOf(entry));

@@ -1,7 +1,7 @@
 // Shows where a warm ticket's time goes, in repositories of both sizes. docs/reference/benchmarks.md has the method.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { scratchFolder } from '../../helpers/scratch.js';
+import { sandboxEnvironment, scratchFolder } from '../../helpers/scratch.js';
 import { makeShop } from './shop.js';
 import { runTicket } from './tickets.js';
 
@@ -15,7 +15,7 @@ const parts = {
   commit: 'Staging, the commit and the push',
   config: "Reading git's config",
   git: 'Other git runs',
-  others: 'The agent and the checks',
+  others: 'The agent and the checks, and whatever else runs in the sandbox',
 };
 const gitParts = {
   status: ['status'],
@@ -47,8 +47,9 @@ function shareOut(children, endMs) {
   return { ...shares, total: { ms: endMs, runs: begun.length } };
 }
 
-function profile(fileCount) {
+function profile(fileCount, env = {}) {
   const shop = makeShop(fileCount);
+  Object.assign(shop.env, env);
   runTicket(shop);
   const file = path.join(scratchFolder('profile'), 'children.json');
   Object.assign(shop.env, {
@@ -64,12 +65,12 @@ function profile(fileCount) {
   return { start: shareOut(children, firstAgent.from), whole: shareOut(children, ms) };
 }
 
-const [small, large] = [200, 50_000].map(profile);
+const [small, large, sandboxed] = [profile(200), profile(50_000), profile(50_000, sandboxEnvironment())];
 const shown = ({ ms, runs }) => Math.round(ms).toLocaleString('en') + (runs > 0 ? ` (${runs})` : '');
 console.log(
-  '| ms (runs) | Start, 200 files | Start, 50,000 | Whole ticket, 50,000 |\n| --- | --- | --- | --- |',
+  '| ms (runs) | Start, 200 files | Start, 50,000 | Whole ticket, 50,000 | In the sandbox |\n| --- | --- | --- | --- | --- |',
 );
 for (const [part, name] of Object.entries({ ...parts, total: 'In all' })) {
-  const cells = [small.start, large.start, large.whole].map((shares) => shown(shares[part]));
+  const cells = [small.start, large.start, large.whole, sandboxed.whole].map((shares) => shown(shares[part]));
   console.log(`| ${[name, ...cells].join(' | ')} |`);
 }

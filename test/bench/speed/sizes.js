@@ -18,7 +18,7 @@ export function measureSizes() {
   const kb = (files) => files.reduce((sum, file) => sum + statSync(file).size, 0) / 1000;
   return [
     ['Code loaded at activation', loadedWith(path.join(projectRoot, 'dist/extension.cjs')), 200],
-    ['The `.vsix`', [path.join(projectRoot, 'tflo.vsix')], 1500],
+    ['The `.vsix`', [path.join(projectRoot, 'tflo.vsix')], 4000],
   ].map(([measure, files, rivalValue]) => ({
     measure,
     value: kb(files),
