@@ -84,7 +84,7 @@ function printSteps(requests) {
 }
 
 installIfNeeded(path.join(root, 'test/agents'));
-console.log('| Ticket | tflo | Alone | Ratio | Conversations | Model turns | Alone | Target |');
+console.log('| Ticket | tflo | Alone | Ratio | Conversations | Model turns | Model turns alone | Target |');
 console.log(`|${' --- |'.repeat(8)}`);
 for (const each of cases) {
   const [withTflo, without] = [await underTflo(each), await alone(each)];
