@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { makeConductorProject } from '../helpers/conductor-project.js';
+import { makeConductorProject, writesName } from '../helpers/conductor-project.js';
 import { branch, closeProjects, makeShortProject } from '../helpers/project.js';
-import { git, scratchFolder, writeFiles } from '../helpers/scratch.js';
+import { eventually, git, scratchFolder, writeFiles } from '../helpers/scratch.js';
 
 /** A shell command that resolves a file's conflict by keeping the lines of both sides. */
 const keepBoth = (file) =>
@@ -58,6 +58,19 @@ describe('a change that conflicts with its base before the push', function () {
     );
     assert.match(project.stored('tickets/1/pull-request.md'), /conflicted with `main` in `list\.txt`/);
     assert.deepEqual((await project.expect(0, 'diff')).stdout.match(/^[+-]\w+/gm), ['+ours']);
+  });
+
+  it('commits no markers if tflo is killed while the developer resolves it', async () => {
+    const project = await conflicting({
+      script: [{ role: 'developer', call: 2, write: {}, holds: true }, resolves('list.txt')],
+    });
+    const running = project.spawn('resume');
+    await eventually('the second step', () => project.calls('developer').length === 2);
+    running.child.kill('SIGKILL');
+    await running;
+    await project.expect(0, 'resume');
+    assert.equal(pushed(project, 'list.txt'), 'first\nours\ntheirs');
+    assert.doesNotMatch(git(project.bare, 'log', '-p', '-m', branch), /<<<<<<</);
   });
 
   it('asks the developer once about markers that it has left', async () => {
@@ -215,6 +228,37 @@ describe('open pull requests that conflict', function () {
     assert.equal(project.calls('developer').length, 5 + 4);
     git(project.dir, 'fetch', '-q');
     await project.expect(0, 'prove origin/main --base main --no-review');
+  });
+
+  it('keep their pushed commits if the resolution leaks a credential, which is never pushed', async () => {
+    const token = `ghp_${'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6'}`;
+    const script = [
+      addsLine(1),
+      resolves('list.txt', { call: 2, write: { 'token.txt': `${token}\n` } }),
+      { role: 'developer', write: {}, run: 'rm token.txt' },
+    ];
+    const project = await sameLines([1], { script });
+    await project.expect(0, 'start');
+    const { sha, head } = project.pullOf(1);
+    project.push('main', theirs);
+    await project.expect(0, 'rework');
+    assert.equal(project.calls('developer').length, 3);
+    assert.equal(git(project.bare, 'merge-base', sha, head), sha);
+    assert.equal(git(project.bare, 'show', `${head}:list.txt`), 'first\nline 1\ntheirs');
+    assert.ok(!git(project.bare, 'log', '-p', '-m', head).includes(token));
+  });
+
+  it("are held for a person if a stack's upper half was pointed at another base", async () => {
+    const project = await makeConductorProject({
+      conductor: { merge: true },
+      issues: [{ labels: ['agent'] }, { body: 'Blocked by #1', labels: ['agent'] }],
+      script: [writesName(1), writesName(2)],
+    });
+    await project.settle();
+    project.github.changeBase(project.pullOf(2).number, 'main');
+    project.push('main', { 'names/2.txt': 'taken\n' });
+    await project.settle();
+    assert.deepEqual([project.pullOf(2).labels, project.calls('developer').length], [['needs-restack'], 2]);
   });
 
   it('are left alone by a conductor that may neither start work nor merge, but not by `rework`', async () => {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { twoClones } from '../helpers/clones.js';
 import { makeConductorProject, writesName } from '../helpers/conductor-project.js';
 import { branch, closeProjects, makeProject, makeShortProject } from '../helpers/project.js';
-import { git, writeFiles } from '../helpers/scratch.js';
+import { eventually, git, writeFiles } from '../helpers/scratch.js';
 
 const replies = (...texts) => ({ replies: texts.map((text, index) => ({ number: index + 1, text })) });
 const addsDocs = (call = 2, text = 'Adds.') => ({
@@ -134,11 +134,31 @@ describe('the points of a review', function () {
     assert.match((await project.expect(0, 'rework')).stdout, /nothing to rework/);
   });
 
-  it('has the reviewer judge an agent that changes nothing although it was asked to', async () => {
-    const project = await withPullRequest({ role: 'developer', call: 2, write: {}, answer: replies('No.') });
-    project.github.review(2, onLine('Use a longer name.'));
-    await project.expect(0, 'rework');
-    assert.deepEqual([project.calls('reviewer').length, await countOf(project)], [2, 1]);
+  const changesNothing = (call, more) => ({
+    role: 'developer',
+    call,
+    write: {},
+    answer: replies('No.', 'No.'),
+    ...more,
+  });
+  for (const [where, review] of [
+    ['on a line', onLine('Use `names?.long` here.')],
+    ['in the summary', { ...onLine('Why this name?'), body: 'Use a longer name.' }],
+  ])
+    it(`has the reviewer judge an agent that changes nothing although it was asked to, ${where}`, async () => {
+      const project = await withPullRequest(changesNothing(2));
+      project.github.review(2, review);
+      await project.expect(0, 'rework');
+      assert.deepEqual([project.calls('reviewer').length, await countOf(project)], [2, 1]);
+    });
+
+  it('has the reviewer judge a rework of questions during which a message came', async () => {
+    const project = await withPullRequest(changesNothing(2, { holds: true }), changesNothing(3));
+    const running = project.spawn(['rework', '--note', 'Why this name?']);
+    await eventually('the rework', () => project.calls('developer').length === 2);
+    await project.expect(0, ['tell', 'Also make it longer.']);
+    assert.equal((await running).code, 0);
+    assert.match(project.calls('reviewer')[1].prompt, /Also make it longer/);
   });
 
   it('asks once for a reply that is missing', async () => {
@@ -253,6 +273,25 @@ describe('approving the plan', function () {
       criteria.map(({ text }) => text),
       ['2 + 3 gives 5', '0 + 0 gives 0'],
     );
+  });
+
+  it('keeps edited criteria if something else on the ticket changes', async () => {
+    const ticket = '---\nstatus: To-Do\n---\n# Sums\n\n- [ ] 2 + 3 gives 5\n';
+    const project = await makeProject({
+      files: { 'tickets/1-sums.md': ticket },
+      script: [{ role: 'developer', call: 1, holds: true }],
+    });
+    await project.expect(3, 'start --approve-plan');
+    editStory(project, (text) => text.replace('gives 5\n', 'gives 5\n2. 0 + 0 gives 0\n'));
+    const running = project.spawn('answer approve');
+    await project.called('developer');
+    writeFiles(project.dir, {
+      'tickets/1-sums.md': project.read('tickets/1-sums.md').replace('# Sums', '# All sums'),
+    });
+    project.release();
+    assert.equal((await running).code, 3);
+    await project.expect(0, 'answer continue');
+    assert.equal(JSON.parse(project.stored('tickets/1/proof.json')).criteria.length, 2);
   });
 
   it('lets a loop plan many tickets, and gives a rejected one back', async () => {

@@ -1,8 +1,10 @@
 import assert from 'node:assert/strict';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { twoClones, sharedRefs } from '../helpers/clones.js';
 import { makeConductorProject, writesName } from '../helpers/conductor-project.js';
-import { closeProjects, makeProject, makeShortProject } from '../helpers/project.js';
-import { eventually, writeFiles } from '../helpers/scratch.js';
+import { branch, closeProjects, makeProject, makeShortProject } from '../helpers/project.js';
+import { eventually, git, writeFiles } from '../helpers/scratch.js';
 
 const message = 'Keep the name "add", and $(touch nothing) else.';
 const roles = (project) => project.calls().map(({ role }) => role);
@@ -49,6 +51,34 @@ describe('a message for the agent', function () {
       [project.calls('developer')[1].attempt, (await project.status()).gateRuns.length],
       [1, 1],
     );
+  });
+
+  it("keeps the developer's answer to it if files changed during the review that it stopped", async () => {
+    const project = await makeShortProject({
+      script: [
+        { ...holdingOnce('reviewer'), write: { 'stray.txt': 'Stray.\n' } },
+        { role: 'developer', call: 2, write: { 'told.txt': 'As told.\n' } },
+      ],
+    });
+    const running = project.spawn('start');
+    const { cwd } = await project.called('reviewer');
+    await eventually('the stray file', () => existsSync(path.join(cwd, 'stray.txt')));
+    await project.expect(0, ['tell', message]);
+    if ((await running).code === 3) await project.expect(0, 'answer retry');
+    assert.equal(git(project.bare, 'diff', '--name-only', 'main', branch, '--', '*.txt'), 'told.txt');
+  });
+
+  it('is not posted on the ticket if a person must be asked about it', async () => {
+    const project = await makeShortProject({ online: 'github' });
+    await project.expect(0, 'triage --yes');
+    const { worktree } = (await project.expect(0, 'take-over --json')).json.ticket;
+    writeFiles(worktree, { 'add.js': 'module.exports = (a, b) => a + b;\n' });
+    await project.expect(0, 'verify');
+    await project.expect(0, ['tell', 'Between us, the alias is a mistake.']);
+    await project.expect(3, 'create-pr');
+    const posted = JSON.stringify(project.github.issue(1));
+    assert.match(posted, /No agent has read the latest message/);
+    assert.doesNotMatch(posted, /Between us/);
   });
 
   for (const [ending, start] of [

@@ -50,6 +50,19 @@ describe('taking a ticket over', function () {
     assert.deepEqual([pushed(project, 'half.txt'), pushed(project, 'loose.txt')], ['Mine.', 'Also mine.']);
   });
 
+  it("proves the person's work if they had begun to edit during the review", async () => {
+    const project = await makeShortProject({ script: [{ role: 'reviewer', call: 1, holds: true }] });
+    const running = project.spawn('start');
+    const { cwd } = await project.called('reviewer');
+    writeFiles(cwd, { 'early.txt': 'Mine.\n' });
+    await project.expect(0, 'take-over');
+    await running;
+    writeFiles(cwd, { 'late.txt': 'Also mine.\n' });
+    await project.expect(0, 'verify');
+    await project.expect(0, 'resume');
+    assert.deepEqual([pushed(project, 'early.txt'), pushed(project, 'late.txt')], ['Mine.', 'Also mine.']);
+  });
+
   it('repeats no finished step if it is taken over during the planning', async () => {
     const project = await makeProject({ script: [{ role: 'architect', call: 1, holds: true }] });
     await takeOverDuring(project, 'architect');

@@ -72,6 +72,15 @@ function unhandledFeedback({ pull, record, details, checks, unread }: PullReques
 
 export const noReworksLeft = `It has had its ${maxReworks} reworks, so a person must take it from here.`;
 
+/** A message from `tflo tell` is a follow-up, which does not count. */
+const mayRework = ({
+  reworks,
+  unreadMessages = [],
+}: {
+  reworks: number;
+  unreadMessages?: readonly string[];
+}) => reworks < maxReworks || unreadMessages.length > 0;
+
 const rework: Rule = (status, snapshot) => {
   const { pull, record, labels } = status;
   if (!labels.counts('needs-rework')) return undefined;
@@ -85,7 +94,7 @@ const rework: Rule = (status, snapshot) => {
   }
   const markFeedbackHandled = markDone(...unhandledFeedback(status));
   const blockingEffects = blockWithLabel('needs-human', `used-up ${labelId ?? ''}`, noReworksLeft);
-  if (pull.ticket.reworks >= maxReworks)
+  if (!mayRework(pull.ticket))
     return decide('Hold it', noReworksLeft, ...blockingEffects, markFeedbackHandled, remove('needs-rework'));
   return {
     run: { job: 'needs-rework', workId: pull.ticket.id, labelId },
@@ -118,7 +127,7 @@ const requestRework: Rule = (status, snapshot) => {
   const why = keys[0]?.startsWith('changes')
     ? `A collaborator ${request}.`
     : `CI failed: ${oneLine(failedChecks.join(', '))}.`;
-  if ((pull.ticket?.reworks ?? 0) < maxReworks)
+  if (pull.ticket && mayRework(pull.ticket))
     return decide(`Add ${name('needs-rework')}`, why, add('needs-rework'), markDone(...keys));
   const reason = `${why} ${noReworksLeft}`;
   return decide('Hold it', reason, ...blockWithLabel('needs-human', keys.join(), reason), markDone(...keys));

@@ -126,7 +126,11 @@ export const planConflict: Planner = async ({ services: { repository }, pull, pu
     feedback: [],
     mergesBase: {},
   } satisfies Partial<RoundPlan>;
-  if (stackedOn || pull.base === base) return { ...plan, base, baseCommit, stackedOn };
+  if (pull.base === base) return { ...plan, base, baseCommit, stackedOn };
+  if (stackedOn)
+    return blocked(
+      `It conflicts with ${pull.base}, but was built on #${stackedOn.pull}, which is not merged.`,
+    );
   const tip = await fetchTip(repository, pull.base);
   const forkPoint = failed(tip) ? tip : await mergeBaseOf(repository, tip, pull);
   return failed(forkPoint) ? forkPoint : { ...plan, base: pull.base, baseCommit: forkPoint };

@@ -5,6 +5,7 @@ import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import { blockingFindings, findingLines, type Finding, type Proof } from '../../model/proof.ts';
+import type { Repository } from '../../model/ports/repository.ts';
 import type { Settings } from '../../model/settings.ts';
 import type { RunSpec } from '../../model/state.ts';
 import { isDocumentType } from '../../model/ticket.ts';
@@ -68,7 +69,10 @@ export async function isStillProven(context: EffectContext): Promise<Result<bool
   return failed(changed) ? changed : changed.length === 0;
 }
 
-/** Finds credentials in the commits that the remote does not have yet. Those are the ones after `from`. */
+/**
+ * Finds credentials in the commits that the remote does not have yet. The commits after `from` can be rewritten without
+ * dropping a pushed one.
+ */
 export async function findUnpushedSecrets(
   { services: { repository, settings }, state: { work } }: EffectContext,
   commit: string,
@@ -86,7 +90,21 @@ export async function findUnpushedSecrets(
       ? commonAncestor
       : work.baseCommit;
   const findings = await scanHistory({ base: work.baseCommit, commit, repository, settings }, from);
-  return failed(findings) ? findings : { from, findings: findings.filter(({ blocking }) => blocking) };
+  if (failed(findings)) return findings;
+  const blockingOnes = findings.filter(({ blocking }) => blocking);
+  const mayHaveMergedBase = blockingOnes.length > 0 && commonAncestor && from !== commonAncestor;
+  return {
+    from: mayHaveMergedBase ? await findOldestCommitWith(repository, work.baseCommit, commit) : from,
+    findings: blockingOnes,
+  };
+}
+
+/** Follows the branch's own line back to where it merged `base` in, or to `base` itself if it was rebased. */
+async function findOldestCommitWith(repository: Repository, base: string, commit: string): Promise<string> {
+  const parent = await repository.resolve(`${commit}^`);
+  return parent !== undefined && (await isAncestor(repository, base, parent))
+    ? findOldestCommitWith(repository, base, parent)
+    : commit;
 }
 
 /** Escalates if no test command is set. Documents, skills and comment jobs (`dispatch`) need none. */

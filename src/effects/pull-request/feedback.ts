@@ -8,7 +8,7 @@ import { withoutHiddenText } from '../../playbooks/envelope.ts';
 import type { Artifacts } from '../../store/artifacts.ts';
 import { blocks } from '../../support/markdown.ts';
 import { clipMiddle, oneLine } from '../../support/text.ts';
-import { commentKey, unreadComments, withMessages } from '../../triage/comments.ts';
+import { commentKey, unreadComments, unreadMessages } from '../../triage/comments.ts';
 import type { EffectContext, Obstacle } from '../context.ts';
 import { isTicket, readTicket } from '../ticket/read.ts';
 import { requirePulls } from '../ticket/subjects.ts';
@@ -77,18 +77,20 @@ export async function checkForNewComments(context: EffectContext): Promise<Obsta
   if (ticket && !isTicket(ticket)) return ticket;
   const onPull = await addNewFeedback(context);
   if (failed(onPull)) return onPull;
-  const onTicket = unreadComments(
-    withMessages(ticket ?? { comments: [] }, context.latestState()),
-    commentsRead,
-  );
+  const onTicket = unreadComments(ticket ?? { comments: [] }, commentsRead);
+  const messages = unreadMessages(context.latestState());
   const all = [...onTicket.map(({ author, text }) => ({ by: author, text })), ...onPull];
-  if (all.length === 0) return undefined;
+  if (all.length + messages.length === 0) return undefined;
   const share = Math.max(Math.floor(1000 / all.length), 80);
-  const detail = all.map(({ by, text }) => `${by || 'Someone'} wrote: "${oneLine(text, share)}"`).join(' ');
+  const quotes = all.map(({ by, text }) => `${by || 'Someone'} wrote: "${oneLine(text, share)}"`);
+  // The question is posted on the ticket, and a message was meant only for the agent.
+  const aboutMessages =
+    messages.length > 0 ? ['No agent has read the latest message, which is in the journal.'] : [];
+  const detail = [...quotes, ...aboutMessages].join(' ');
   return {
     type: 'commented',
     detail,
-    comments: onTicket.map(commentKey),
+    comments: [...onTicket, ...messages].map(commentKey),
     feedback: onPull.map(({ id }) => id),
   };
 }

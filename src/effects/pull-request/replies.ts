@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Feedback } from '../../model/ports/pulls.ts';
 import { repliesFile } from '../../model/run.ts';
+import type { State } from '../../model/state.ts';
 import { repliesAnswer } from '../../playbooks/roles/developer.ts';
 import { blocks, inline, prose } from '../../support/markdown.ts';
 import type { EffectContext } from '../context.ts';
@@ -67,13 +68,19 @@ export async function writeReplies(context: EffectContext): Promise<void> {
   if (sections.length > 0) await context.artifacts.write(repliesFile, blocks(...sections));
 }
 
-const question = /[?？؟]|^\W*(why|how|what|when|where|which|who|explain)\b/i;
+const question = /\S\?(\s|$)|[？؟]|^\W*(why|how|what|when|where|which|who|explain)\b/i;
+/** A review's summary such as "Two small questions." only introduces its comments on lines. */
+const introduction = /^\W*(\w+ ){0,4}questions?( below| inline)?\W*$/i;
 
-/** A review's summary only introduces its comments on lines. */
-function areOnlyQuestions(points: readonly Feedback[]): boolean {
-  const hasLineComments = points.some(({ kind }) => kind === 'line');
-  const asked = points.filter(({ kind }) => kind !== 'review' || !hasLineComments);
-  return asked.length > 0 && asked.every(({ kind, text }) => kind !== 'check' && question.test(text));
+/** A message or a comment that came during the rework is not among its points, and may have asked for a change. */
+function wasAskedOnlyQuestions(state: State, points: readonly Feedback[]): boolean {
+  const asked = points.filter(({ kind, text }) => kind !== 'review' || !introduction.test(text));
+  const commentKeys = state.commentsRead?.slice(state.earlierCommentCount) ?? [];
+  return (
+    asked.length > 0 &&
+    asked.every(({ kind, text }) => kind !== 'check' && question.test(text)) &&
+    commentKeys.every((key) => points.some(({ id }) => id.endsWith(`-${key}`)))
+  );
 }
 
 /**
@@ -85,7 +92,11 @@ export async function findCommitLeftAsItWas(context: EffectContext): Promise<Res
   const { rework } = state.work;
   if (rework?.kind !== 'rework' || state.byHand || state.judgedAttempts !== 0) return undefined;
   const proof = await lastProof(state, artifacts);
-  if (!proof?.pass || proof.commit !== rework.head || !areOnlyQuestions(await readFeedback(state, artifacts)))
+  if (
+    !proof?.pass ||
+    proof.commit !== rework.head ||
+    !wasAskedOnlyQuestions(state, await readFeedback(state, artifacts))
+  )
     return undefined;
   const worktree = await heldWorktree(context);
   const snapshot = failed(worktree) ? worktree : (context.worktreeSnapshot ?? (await worktree.snapshot()));

@@ -9,7 +9,7 @@ import { usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { answerSchemaOf } from '../../playbooks/answers.ts';
 import { conversationSchemaOf } from '../../playbooks/conversations.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
-import { renderNextTurn, toldBy } from '../../playbooks/next-turn.ts';
+import { renderNextTurn, toldBy } from './next-turn.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { renderPrompt, textBeyondPrompt } from '../../playbooks/prompt.ts';

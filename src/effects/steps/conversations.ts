@@ -12,7 +12,7 @@ import { usageSchema, type RunSpec } from '../../model/state.ts';
 import type { RunStep } from '../../model/steps.ts';
 import { addUsage, type Usage } from '../../model/usage.ts';
 import { planConversation } from '../../playbooks/conversations.ts';
-import { knowledgeKey } from '../../playbooks/next-turn.ts';
+import { knowledgeKey } from './next-turn.ts';
 import {
   exists,
   listFolder,

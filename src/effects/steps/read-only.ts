@@ -50,14 +50,16 @@ export function watchReadOnlyStep(context: EffectContext, step: string): Promise
 
 /**
  * Acts on a person's answer about a read-only step's changes. The answer `retry` started a new run of the step,
- * so the changes are set aside. After `continue` the run's number is the same, and they stay.
+ * so the changes are set aside. After `continue` the run's number is the same, and they stay. They also stay if a
+ * person has taken over, since the worktree is then theirs.
  */
 export async function resolveReadOnlyChanges(context: EffectContext, worktree: Worktree): Promise<Result> {
   for (const [step, { run }] of Object.entries(context.state.steps)) {
     const undoPoint = checkpointsFor(context).undoPoint(step);
     const undo = await undoPoint.read();
     if (!undo) continue;
-    const problem = undo.run === run ? undefined : await setAside(context, worktree, undo.snapshot);
+    const isKept = undo.run === run || context.state.byHand === 'take-over';
+    const problem = isKept ? undefined : await setAside(context, worktree, undo.snapshot);
     if (problem) return problem;
     await undoPoint.remove();
   }

@@ -28,6 +28,7 @@ import { askAgent } from './ask-agent.ts';
 import { noteOwnResults } from './conversations.ts';
 import { unlessDenied } from './denials.ts';
 import { joinParts } from './join.ts';
+import { resolveReadOnlyChanges } from './read-only.ts';
 import { readSideRecord } from './side-worktrees.ts';
 import { takeAnswer } from './take-answer.ts';
 
@@ -73,6 +74,10 @@ async function doEditingStep(
   step: RunStep,
   inputs: StepInput[],
 ): Promise<EffectOutcome> {
+  // A message can cancel a review during which files changed. Undoing those later would undo this step's work too.
+  const worktree = await context.services.worktrees.findHeld(context.state.work.marker);
+  const undoProblem = worktree && (await resolveReadOnlyChanges(context, worktree));
+  if (undoProblem) return undoProblem;
   const commitProblem =
     step.joins || step.role === undefined ? undefined : await commitHandEdits(context, step);
   if (commitProblem) return commitProblem;

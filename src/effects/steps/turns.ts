@@ -5,7 +5,7 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { AgentRun } from '../../model/ports/agent.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { addUsage, type Usage } from '../../model/usage.ts';
-import { withMoveNotice } from '../../playbooks/next-turn.ts';
+import { withMoveNotice } from './next-turn.ts';
 import { withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { buildStepTask } from './agent-task.ts';

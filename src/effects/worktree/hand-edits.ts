@@ -7,6 +7,7 @@ import type { EffectContext, EffectHandler, Obstacle } from '../context.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
 import { titleFor } from '../pull-request/titles.ts';
 import { hasStoredReply } from '../steps/ask-agent.ts';
+import { resolveReadOnlyChanges } from '../steps/read-only.ts';
 import { heldWorktree } from './acquire.ts';
 import { readExpectedWorktree, recordExpectedWorktree } from './unexpected-changes.ts';
 
@@ -59,14 +60,11 @@ export async function commitHandEdits(context: EffectContext, step: RunStep): Pr
 export const saveWork: EffectHandler<'save-work'> = async (context) => {
   const worktree = await heldWorktree(context);
   if (failed(worktree)) return worktree;
+  const undoProblem = await resolveReadOnlyChanges(context, worktree);
+  if (undoProblem) return undoProblem;
   const checkGitConfig = await watchGitConfig(context, worktree, 'save-work');
   if (failed(checkGitConfig)) return checkGitConfig;
-  // A conflict that is not resolved yet stays uncommitted, so that no commit holds its markers.
-  const { conflict } = context.state;
-  const problem =
-    conflict && !conflict.isResolved
-      ? undefined
-      : await commitOrSaveAside(context, worktree, 'save the work so far');
+  const problem = await commitOrSaveAside(context, worktree, 'save the work so far');
   return (
     (await checkGitConfig()) ?? problem ?? (await recordExpectedWorktree(context)) ?? { type: 'work-saved' }
   );
@@ -74,6 +72,8 @@ export const saveWork: EffectHandler<'save-work'> = async (context) => {
 
 async function commitOrSaveAside(context: EffectContext, worktree: Worktree, summary?: string) {
   const { services, state, scope, notify } = context;
+  // A conflict that is not resolved yet stays uncommitted, so that no commit holds its markers.
+  if (state.conflict && !state.conflict.isResolved) return undefined;
   const message = titleFor(services.settings.titles.commit, state.work, summary);
   const result = await worktree.commit(message, { scope, keepsCommits: true });
   if ('commit' in result) return undefined;

@@ -158,7 +158,10 @@ function applyContinue(context: Context, askingStep: { id: string }): StateChang
       return { strays: 'keep' };
     case 'card-edited':
     case 'outsider-edited':
-      return { facts: { ...facts, editedCriteria: undefined } };
+      // Criteria that a person edited in the story give way only to newer ones on the ticket.
+      return escalation.card?.criteria === context.cardSeen?.criteria
+        ? {}
+        : { facts: { ...facts, editedCriteria: undefined } };
     case 'base-broken':
       return { isBaseAccepted: true };
     case 'unclear':

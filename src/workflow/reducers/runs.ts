@@ -39,6 +39,7 @@ function carryOverForRework(previous: Context, { rework, playbook }: RunSpec): S
   const finished = { ...previous, steps: skipOpenSteps(previous) };
   return {
     ...{ facts, notes, exceptions, approvedCommit, activeMs, commentsRead, messages },
+    earlierCommentCount: commentsRead?.length,
     steps: rework?.kind === 'rework' ? redoBetween(finished, playbook.retryFrom) : finished.steps,
     baseMerge: rework?.mergesBase && 'due',
     // If the previous run was aborted, its failures concern commits that never reached the pull request.

@@ -1,13 +1,13 @@
 // Shortens a prompt for a conversation that goes on, by leaving out whatever the agent has been told or has written
 // itself. tflo remembers those texts by their digests, so one that a person has since edited is sent again.
-import type { AgentTask } from '../model/ports/agent.ts';
-import type { Comment } from '../model/ticket.ts';
-import { blocks, bullets, section } from '../support/markdown.ts';
-import { redact } from '../support/secrets.ts';
-import { digest } from '../support/text.ts';
-import { commentKey, unreadComments } from '../triage/comments.ts';
-import type { PromptInput } from './prompt-input.ts';
-import { promptSections } from './prompt.ts';
+import type { AgentTask } from '../../model/ports/agent.ts';
+import type { Comment } from '../../model/ticket.ts';
+import { blocks, bullets, section } from '../../support/markdown.ts';
+import { redact } from '../../support/secrets.ts';
+import { digest } from '../../support/text.ts';
+import { commentKey, unreadComments } from '../../triage/comments.ts';
+import type { PromptInput } from '../../playbooks/prompt-input.ts';
+import { promptSections } from '../../playbooks/prompt.ts';
 
 export const knowledgeKey = (text: string) => digest(redact(text).trim()).slice(0, 12);
 
