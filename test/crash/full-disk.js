@@ -33,7 +33,8 @@ async function inNamespace(blocks) {
   writeFileSync(ballast, Buffer.alloc((bavail - blocks) * bsize));
   const { code, all } = await project.run('start');
   const ranOut = code !== 0;
-  if (ranOut) assert.match(all, /disk space|remote: .*No space left/);
+  // The remote is on the same disk, and git does not always say why it could not write there.
+  if (ranOut) assert.match(all, /disk space|remote: .*(No space left|couldn't write)/);
   assert.doesNotMatch(all, /bug in tflo/);
   rmSync(ballast);
   await recoverAndCheck(story, project);
