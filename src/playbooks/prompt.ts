@@ -99,7 +99,7 @@ function reminderOf(instructions: string): string {
 function reasonToReturn({ conflict, feedback }: PromptInput): string | undefined {
   if (conflict) return 'The change is finished, and your job now is under "Conflicts with the base".';
   return feedback?.replies
-    ? 'This run is a rework: most of that is done, and your job is under "Feedback on the pull request".'
+    ? 'The change is committed, and your job now is under "Feedback on the pull request".'
     : undefined;
 }
 
@@ -149,7 +149,7 @@ function memoryText({ memory = [] }: PromptInput): string {
 function feedbackText({ feedback }: PromptInput): string | undefined {
   const task = feedback?.replies
     ? "The ticket's change is already in the worktree, and has been handed in for review. This round is for the points below, which override the story where they differ. Check each against the code, and mend what is right; a question needs only its answer, so change no file for it. For a failed check, find the cause in its log: it ran in CI, and may pass here. Under `replies`, answer every point by its number, in a sentence or two to whoever made it: what you changed, or why you changed nothing."
-    : 'The change had been handed in for review, and this round was for the points below. What they ask for counts as part of the ticket.';
+    : 'The change had been handed in for review, and this round was for the points below. What they ask for counts as part of the ticket. A reply is the developer’s own claim, so check it against the files.';
   return feedback && blocks(task, envelope('feedback', feedback.text, promptLimits.feedback));
 }
 
@@ -208,7 +208,7 @@ const interruptedText =
 /** What the agent is told just before each envelope of this name. */
 const introductions = {
   criteria:
-    "The ticket's owner has changed or added to the criteria. This list, with these numbers, replaces the one in the ticket and the story.",
+    "The criteria have changed, through an edit or a comment by the ticket's owner. This list, with these numbers, replaces the one in the ticket and the story.",
   objection:
     'A later step objects to it. Check each point against the files. Mend what is right, and say in `summary` why you left anything as it was.',
   'earlier-answer': 'Your new answer replaces it, so carry over whatever is still true.',

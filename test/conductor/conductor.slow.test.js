@@ -13,7 +13,7 @@ describe('the conductor, left running', function () {
       { title: 'The lower half', description: 'First.' },
       { title: 'The upper half', description: 'Second.', dependsOn: [1] },
     ];
-    const replies = [{ number: 2, text: 'Spelt it out.' }];
+    const replies = ['Thank you.', 'Spelt it out.'].map((text, index) => ({ number: index + 1, text }));
     const project = await makeConductorProject({
       conductor: { dispatch: true, merge: true, passMinutes: 0.02 },
       issues: [

@@ -267,7 +267,7 @@ describe("the conductor's labels", function () {
     project.setSettings({ agent: { kind: 'manual' } });
     project.write({ 'tickets/2-more.md': ticketFile({ front: 'labels: [agent]' }) });
     assert.match((await project.sync()).waiting[0].reason, /the agent is "manual"/);
-    assert.match((await project.expect(2, 'rework 1')).stderr, /forge "none"/);
+    assert.match((await project.expect(2, 'rework 1')).stderr, /no pull request on a forge[^]*--note/);
     project.write({ '_bmad/memory/tflo/conductor/ledger.json': '{"v":1,"items":' });
     assert.match((await project.expect(1, 'sync')).stderr, /ledger\.json is damaged\. It is untouched/);
   });

@@ -19,7 +19,7 @@ const input = {
   state: claim().state,
   changeDescription: {
     summary: 'apply the discount',
-    details: '`total()` never read it.\n\n- It does now.',
+    details: 'Root cause: `total()` never read it.\n\n- It does now.',
     howToCheck: ['Add a voucher.'],
     risk: 'Carts get cheaper.',
   },

@@ -150,6 +150,7 @@ describe('the points of a review', function () {
       project.github.review(2, review);
       await project.expect(0, 'rework');
       assert.deepEqual([project.calls('reviewer').length, await countOf(project)], [2, 1]);
+      assert.match(project.calls('reviewer')[1].prompt, /Reply to point 1: No\./);
     });
 
   it('has the reviewer judge a rework of questions during which a message came', async () => {

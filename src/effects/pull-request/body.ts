@@ -105,7 +105,7 @@ function summary(input: BodyInput): string {
   const regressionTests = work.type === 'bug' ? listItems(proof?.redToGreen.slice(0, 3)).join('; ') : '';
   return blocks(
     prose(changeDescription?.summary ?? work.title),
-    changeDescription?.details && withLabel(label, prose(changeDescription.details)),
+    changeDescription?.details && withLabel(label, prose(withoutOwnLabel(label, changeDescription.details))),
     document && `**The document.** ${url ? `[${code(document)}](${url})` : code(document)}`,
     regressionTests && `**Regression test.** ${regressionTests}`,
     Boolean(changeDescription?.remaining?.length) &&
@@ -140,4 +140,9 @@ export function fileList(files: readonly ChangedFile[]): string {
   });
   if (files.length > maxFilesListed) listed.push(`and ${files.length - maxFilesListed} more`);
   return bullets(listed);
+}
+
+/** An agent that is told to begin with the root cause often begins with "Root cause:". */
+function withoutOwnLabel(label: string | undefined, text: string): string {
+  return label ? text.replace(new RegExp(`^\\**${label}\\**[:.]\\**\\s+`, 'i'), '') : text;
 }

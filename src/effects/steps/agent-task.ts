@@ -9,21 +9,23 @@ import { usesSideWorktree, type RunStep } from '../../model/steps.ts';
 import { answerSchemaOf } from '../../playbooks/answers.ts';
 import { conversationSchemaOf } from '../../playbooks/conversations.ts';
 import { tierOf } from '../../playbooks/interpreter.ts';
-import { renderNextTurn, toldBy } from './next-turn.ts';
 import { independentGroups } from '../../playbooks/parts.ts';
 import type { PromptInput } from '../../playbooks/prompt-input.ts';
 import { renderPrompt, textBeyondPrompt } from '../../playbooks/prompt.ts';
 import { architect, taskText } from '../../playbooks/roles/architect.ts';
 import { exists } from '../../support/files.ts';
-import { bullets } from '../../support/markdown.ts';
+import { blocks, bullets } from '../../support/markdown.ts';
+import { oneLine } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { unreadComments, withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { feedbackText, readFeedback, isFeedbackStep } from '../pull-request/feedback.ts';
+import { readReplies } from '../pull-request/replies.ts';
 import { answerFile, readRoleAnswer, lastProof, objectionFile } from '../stored-artifacts.ts';
 import { readCriteria } from '../ticket/criteria.ts';
 import { attachmentsFolder, fetchAttachments } from './attachments.ts';
 import type { OpenConversation } from './conversations.ts';
+import { renderNextTurn, toldBy } from './next-turn.ts';
 import { hooksForRole, type Assignment } from './role-hooks.ts';
 
 /** Only tflo publishes, and only after the gate. The stash is denied because the user's checkout shares it. */
@@ -160,6 +162,11 @@ async function gatherPromptInput(
   const hasReadOnlyShell =
     services.processes.isSandboxed && !step.writes && !services.settings.roles[step.role ?? '']?.allow;
   const feedback = await readFeedback(state, artifacts);
+  // Without the replies, a point that was rightly declined would look forgotten.
+  const replies = step.judges && !state.byHand ? await readReplies(context) : [];
+  const repliesText = bullets(
+    replies.map(({ reply }, index) => `Reply to point ${index + 1}: ${oneLine(reply, 500)}`),
+  );
   return {
     role,
     takesTurns: conversation?.isShared,
@@ -181,8 +188,8 @@ async function gatherPromptInput(
     feedback:
       feedback.length > 0
         ? {
-            text: feedbackText(feedback),
-            whole: feedbackText(feedback, Infinity),
+            text: blocks(feedbackText(feedback), repliesText),
+            whole: blocks(feedbackText(feedback, Infinity), repliesText),
             replies: isFeedbackStep(state, step),
           }
         : undefined,

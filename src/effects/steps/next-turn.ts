@@ -34,7 +34,7 @@ export function renderNextTurn(
   const knownFiles = input.artifacts.filter(({ text }) => isKnown(text)).map(({ name }) => name);
   const lines = [
     knownFiles.length > 0 &&
-      `This step works from ${knownFiles.join(', ')}. You wrote or were given all of that in earlier turns, and nobody has changed it.`,
+      `This step works from ${knownFiles.join(', ')}. Those files hold only what you answered or were given in earlier turns, with the criteria numbered from 1 in their order, and nobody has changed them.`,
     `If you no longer have the earlier turns word for word, read \`${wholePromptFile}\` first. It has all that this step needs.`,
   ];
   const earlierTurns = section('From earlier turns', bullets(lines.filter((line) => line !== false)));
@@ -45,7 +45,7 @@ export function renderNextTurn(
 export function withMoveNotice({ prompt, cwd, conversation }: AgentTask): string {
   const from = conversation?.movedFrom;
   const notice = from && `Your working folder is now \`${cwd}\`. Use no path in \`${from}\` again.`;
-  return blocks(prompt, section('The worktree has moved', notice));
+  return blocks(section('The worktree has moved', notice), prompt);
 }
 
 /** The step that must act on a comment gets it even if an earlier turn has seen it. */

@@ -5,12 +5,12 @@ import { failed, type Result } from '../../model/failure.ts';
 import type { AgentRun } from '../../model/ports/agent.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { addUsage, type Usage } from '../../model/usage.ts';
-import { withMoveNotice } from './next-turn.ts';
 import { withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
 import { buildStepTask } from './agent-task.ts';
 import { openConversation } from './conversations.ts';
 import { createInterjections } from './interjections.ts';
+import { withMoveNotice } from './next-turn.ts';
 import { watchRepeats } from './repeats.ts';
 import type { Assignment } from './role-hooks.ts';
 
