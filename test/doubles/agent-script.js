@@ -18,7 +18,7 @@ import { usualWork } from './agent-roles.js';
 export function findRule(folder, env) {
   const { TFLO_ROLE: role, TFLO_STEP: step, TFLO_TICKET: ticket, TFLO_ATTEMPT } = env;
   const read = (name) => readFileSync(path.join(folder, name), 'utf8');
-  const earlier = read('calls.jsonl').split('\n').filter(Boolean).map(JSON.parse);
+  const earlier = read('calls.jsonl').split('\n').slice(0, -1).map(JSON.parse);
   const count = earlier.filter((each) => each.step === step && each.ticket === ticket).length;
   const call = { role, step, ticket, attempt: Number(TFLO_ATTEMPT), call: count + 1 };
   const matches = (rule) => Object.keys(call).every((key) => [undefined, call[key]].includes(rule[key]));

@@ -123,7 +123,9 @@ export async function makeProject({
   const env = withSharedCompileCache(bareEnvironment(online ? { ...trello.env, ...github.env } : {}));
   if (sandbox) Object.assign(env, sandboxEnvironment());
   const memory = path.join(dir, '_bmad/memory/tflo');
-  const jsonLines = (file) => readFileSync(file, 'utf8').split('\n').filter(Boolean).map(JSON.parse);
+  // A last line without its line break is still being written.
+  const jsonLines = (file) =>
+    readFileSync(file, 'utf8').split('\n').slice(0, -1).filter(Boolean).map(JSON.parse);
   const commands = [];
   const starter =
     (start) =>
