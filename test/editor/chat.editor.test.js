@@ -27,7 +27,10 @@ describe('@tflo in chat', function () {
   before(async () => {
     project = await makeProject({
       files: { 'tickets/2-hostile.md': ticketFile({ title: hostile }) },
-      script: [{ role: 'developer', ticket: '2', holds: true }],
+      script: [
+        { role: 'developer', ticket: '2', holds: true },
+        { role: 'developer', ticket: '1', call: 2, write: { 'add.md': 'Adds.\n' } },
+      ],
     });
     window = await openWindow({
       folder: project.dir,
@@ -80,6 +83,21 @@ describe('@tflo in chat', function () {
     await window.runCommand('View: Revert and Close Editor');
   });
 
+  it('takes a message, shows the change, and hands the ticket over', async () => {
+    await say('/tell #2 Keep the $(zap) name');
+    await shows(reply(), /The message is in the journal of ticket 2/);
+    assert.equal(project.journal('2').at(-1).state.messages[0].text, 'Keep the $(zap) name');
+    await say('/diff');
+    await shows(reply(), /#2 changes 1 file:.*add\.js/);
+    await say('/take-over');
+    await shows(window.statusBar, /^#2 implementing.*by hand/);
+    await reply()
+      .getByText(/Verify/)
+      .first()
+      .waitFor();
+    await window.screenshot('chat-steering');
+  });
+
   it('runs nothing from a negation, and aborts only once that is confirmed', async () => {
     await say('do not abort');
     await shows(reply(), /That says what not to do/);
@@ -91,7 +109,7 @@ describe('@tflo in chat', function () {
     await shows(reply(), /: aborted/);
   });
 
-  // Last, as the pull request's notification lies over the chat's input.
+  // This is the last use of chat, as the pull request's notification lies over the chat's input.
   it('takes a follow-up to a pull request, which a button opens', async () => {
     await say('/next');
     await shows(reply(), /waiting.*#1 Sums are wrong/);
@@ -99,5 +117,16 @@ describe('@tflo in chat', function () {
     await reply().getByText('#1 Sums are wrong: pull request').waitFor({ timeout: 180_000 });
     await reply().getByRole('button', { name: 'Open Pull Request' }).press('Enter');
     await shows(window.page.locator('.editor-instance .view-lines'), /Ticket 1: Sums are wrong/);
+  });
+
+  it('asks for a follow-up from the palette, and shows the replies and the change', async () => {
+    const editorText = () => window.page.locator('.editor-instance .view-lines');
+    await window.runCommand('tflo: Ask for a Follow-up');
+    await window.quickInput.answer('Say what to change', 'Document it.');
+    await shows(editorText(), /Document it\..*Done\./);
+    await window.screenshot('follow-up');
+    await window.runCommand('tflo: Show the Change');
+    await window.quickInput.pick('Sums are wrong');
+    await shows(editorText(), /\+Adds\./);
   });
 });

@@ -78,6 +78,8 @@ describe('work without a ticket in VS Code', function () {
     assert.equal(git(project.dir, 'show', `${branch}:add.js`), 'module.exports = (a, b) => a + b;');
     assert.deepEqual(project.branches(project.bare), ['main']);
 
+    // This row pushes the others down when it appears.
+    await window.ticketRow('Open the summary').waitFor();
     await window.ticketRow(/^Implement/).click();
     await window.ticketRow(/^Research 2\/2.*\.md/).click();
     await shows(editorText(), /add\.js:1 subtracts/);

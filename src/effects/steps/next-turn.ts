@@ -45,7 +45,7 @@ export function renderNextTurn(
 export function withMoveNotice({ prompt, cwd, conversation }: AgentTask): string {
   const from = conversation?.movedFrom;
   const notice = from && `Your working folder is now \`${cwd}\`. Use no path in \`${from}\` again.`;
-  return blocks(section('The worktree has moved', notice), prompt);
+  return blocks(prompt, section('The worktree has moved', notice));
 }
 
 /** The step that must act on a comment gets it even if an earlier turn has seen it. */

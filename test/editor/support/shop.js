@@ -32,7 +32,7 @@ const waiter = `const { existsSync } = require('node:fs');
 const timer = setInterval(() => existsSync(process.argv[2]) || clearInterval(timer), 25);
 `;
 
-function planFor(prompt, isRight) {
+function planFor({ prompt, prompts }, isRight) {
   const done = { status: 'done', assumptions: [], learnings: [] };
   if (prompt.includes('# You are the clarifier')) {
     const brief = { objective: 'total() takes the discount off the goods.', scope: 'src/cart.js' };
@@ -54,7 +54,7 @@ function planFor(prompt, isRight) {
   const attempt = /This is attempt (\d)/.exec(prompt)?.[1] ?? 1;
   const cart = sampleFile('src/cart.js').replace(
     'subtotal(cart) + shipping(cart);',
-    isRight(prompt) ? `${rightFix};` : `${wrongFix}; // ${attempt}`,
+    isRight(prompts.join()) ? `${rightFix};` : `${wrongFix}; // ${attempt}`,
   );
   return {
     write: { 'src/cart.js': cart, 'test/discount.test.js': discountTest },
@@ -62,7 +62,7 @@ function planFor(prompt, isRight) {
   };
 }
 
-/** `isRight(prompt)` says whether the developer gets the fix right. */
+/** `isRight(text)` says from all of a conversation's prompts whether the developer gets the fix right. */
 export async function openShop({ cards, lists, isRight }) {
   const holds = scratchFolder('holds');
   writeFiles(holds, { 'wait.cjs': waiter });
@@ -83,9 +83,9 @@ export async function openShop({ cards, lists, isRight }) {
   const [trello, github, model] = await Promise.all([
     startTrello({ name: 'Sample shop', cards, lists }),
     startGitHub({ bare, prefix: '/api/v3' }),
-    startModel(async ({ prompt }) => {
-      if (prompt.includes('# You are the developer')) await developerHold;
-      return planFor(prompt, isRight);
+    startModel(async (turn) => {
+      if (turn.prompt.includes('# You are the developer')) await developerHold;
+      return planFor(turn, isRight);
     }),
   ]);
 
