@@ -91,10 +91,7 @@ describe('@tflo in chat', function () {
     await shows(reply(), /#2 changes 1 file:.*add\.js/);
     await say('/take-over');
     await shows(window.statusBar, /^#2 implementing.*by hand/);
-    await reply()
-      .getByText(/Verify/)
-      .first()
-      .waitFor();
+    await reply().getByRole('button', { name: 'Open Worktree' }).waitFor();
     await window.screenshot('chat-steering');
   });
 
