@@ -105,21 +105,28 @@ async function identifyPorts(sources: Sources, denials: Denial[]): Promise<Denia
   });
 }
 
-/** Returns the words that stand in the project's files, its `.env` files, its settings or a variable with an address. */
+/**
+ * Returns the words that stand in the project's files, its `.env` files, its settings, or a variable with an address that
+ * one of those names. Other variables, such as `DOCKER_HOST`, lead to servers that have nothing to do with the project.
+ */
 async function findInProject({ project, repository }: Sources, wanted: string[]): Promise<string[]> {
   const { folder, settings, host } = project;
   const envFiles = (await listFolder(folder)).filter((name) => name.startsWith('.env'));
   const texts = await Promise.all(
     envFiles.map((name) => readBytes(path.join(folder, name), megabyte).catch(() => '')),
   );
-  const addresses = Object.entries(host.env).flatMap(([name, value]) =>
-    /PORT|URL|URI|HOST|ADDR/.test(name) ? value : [],
+  const wordsOf = (text = ''): string[] => text.match(/\w+/g) ?? [];
+  const variables = Object.keys(host.env).filter(
+    (name) =>
+      /PORT|URL|URI|HOST|ADDR/.test(name) && wordsOf(host.env[name]).some((word) => wanted.includes(word)),
   );
-  const words = new Set(
-    [JSON.stringify([settings.checks, settings.services]), ...addresses, ...texts].join(' ').match(/\w+/g),
-  );
-  const inFiles = await repository.findWords('HEAD', wanted, notCode);
-  return wanted.filter((word) => words.has(word) || (!failed(inFiles) && inFiles.includes(word)));
+  const inFiles = await repository.findWords('HEAD', [...wanted, ...variables], notCode);
+  const words = new Set([
+    ...wordsOf([JSON.stringify([settings.checks, settings.services]), ...texts].join(' ')),
+    ...(failed(inFiles) ? [] : inFiles),
+  ]);
+  const inVariables = variables.flatMap((name) => (words.has(name) ? wordsOf(host.env[name]) : []));
+  return wanted.filter((word) => words.has(word) || inVariables.includes(word));
 }
 
 async function findNeeds(
