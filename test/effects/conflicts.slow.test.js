@@ -23,7 +23,8 @@ describe('a change that conflicts with its base before the push', function () {
     const clone = scratchFolder('clone');
     git(clone, 'clone', '-q', bare, '.');
     for (const [name, text] of Object.entries(files))
-      text === null ? rmSync(path.join(clone, name)) : writeFiles(clone, { [name]: text });
+      if (text === null) rmSync(path.join(clone, name));
+      else writeFiles(clone, { [name]: text });
     git(clone, 'add', '-A');
     git(clone, 'commit', '-qm', 'Move the base');
     git(clone, 'push', '-q', 'origin', 'main');
