@@ -30,6 +30,7 @@ export function encodeText(text: string, { encoding, hasBom }: TextFormat): Uint
   return Buffer.from(whole, encoding);
 }
 
+/** Statistical detectors such as chardet take a short UTF-8 ticket with one accent for Latin-1. */
 function guessEncoding(buffer: Buffer): TextFormat['encoding'] {
   const [first, second] = buffer;
   if (buffer.length > 0 && buffer.length % 2 === 0) {

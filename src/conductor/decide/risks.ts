@@ -3,6 +3,7 @@ import type { ConductorSettings } from '../../model/conductor-settings.ts';
 import type { ChangedFile } from '../../model/ports/repository.ts';
 import { parseJsonObject } from '../../support/json.ts';
 import { oneLine, plural } from '../../support/text.ts';
+import { tomlTable } from '../../support/toml.ts';
 
 /** Returns the names of the dependencies in a manifest's text. */
 type DependencyReader = (text: string) => string[];
@@ -10,29 +11,31 @@ type DependencyReader = (text: string) => string[];
 const captures = (text: string, pattern: RegExp) =>
   [...text.matchAll(pattern)].flatMap(([, name]) => name ?? []);
 
+const entriesOf = (value: unknown): [string, unknown][] =>
+  typeof value === 'object' && value ? Object.entries(value) : [];
+
 /** Reads the keys of the JSON manifest's sections whose names match. */
 const jsonReader =
   (section: RegExp): DependencyReader =>
   (text) =>
-    Object.entries(parseJsonObject(text) ?? {}).flatMap(([key, value]) =>
-      section.test(key) && typeof value === 'object' && value ? Object.keys(value) : [],
+    entriesOf(parseJsonObject(text)).flatMap(([key, value]) =>
+      section.test(key) ? entriesOf(value).map(([name]) => name) : [],
     );
 
-/** Reads the dependency tables of Cargo and Poetry, and the requirement lists of other Python tools. */
-const tomlReader: DependencyReader = (text) =>
-  text.split(/^(?=\[[\w."' ()=-]+\]\s*$)/m).flatMap((table) => {
-    const [, heading = '', dependencyInHeading] =
-      /^\[(.*?(?:dependencies|dependency-groups|packages))(?:\.([\w-]+))?\]/.exec(table) ?? [];
-    const requirements = (lists: string[]) =>
-      lists.flatMap((listPattern) => captures(listPattern, /(?:^|,)\s*(?:#.*\s*)*["']([\w.-]+)/g));
-    const listPattern = String.raw`\s*=\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]"'])*)\]`;
-    if (dependencyInHeading !== undefined) return [dependencyInHeading];
-    if (/optional-dependencies|dependency-groups/.test(heading))
-      return requirements(captures(table, new RegExp(`^[\\w-]+${listPattern}`, 'gm')));
-    return heading
-      ? captures(table, /^"?([\w-]+)"?(?:\.\w+)?\s*=/gm)
-      : requirements(captures(table, new RegExp(`^(?:dev-)?dependencies${listPattern}`, 'gm')));
+/** Reads the dependency tables of Cargo, Poetry and Pipenv, and the requirement lists of other Python tools. */
+const tomlReader: DependencyReader = (text) => dependenciesBelow(tomlTable(text));
+
+function dependenciesBelow(table: unknown): string[] {
+  const requirements = (list: unknown) =>
+    [list].flat().flatMap((each) => (typeof each === 'string' ? captures(each, /^([\w.-]+)/g) : []));
+  return entriesOf(table).flatMap(([key, value]) => {
+    if (!/dependencies$|^dependency-groups$|^(dev-)?packages$/.test(key)) return dependenciesBelow(value);
+    if (Array.isArray(value)) return key.endsWith('packages') ? [] : requirements(value);
+    return entriesOf(value).flatMap(([name, each]) =>
+      Array.isArray(each) && key !== 'dependencies' ? requirements(each) : [name],
+    );
   });
+}
 
 const manifests: [name: RegExp, read: DependencyReader][] = [
   [/^package\.json$/, jsonReader(/^(dev|peer|optional)?dependencies$/i)],

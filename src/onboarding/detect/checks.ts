@@ -1,12 +1,13 @@
 // Detects a project's test, lint and type-check commands for `tflo init`, by reading its files alone. Go and
 // Rust are handled here. The other languages and the task runners have their own files.
 import type { CheckSetting } from '../../model/settings.ts';
+import { tomlTable } from '../../support/toml.ts';
 import type { DetectedChecks } from './detected-checks.ts';
 import { detectJavaScript } from './javascript/detect.ts';
 import type { Machine } from './javascript/package.ts';
 import { detectPython } from './python.ts';
 import { detectMake, detectMise } from './tasks.ts';
-import { readTree, tomlTable, type ProjectFiles } from './tree.ts';
+import { readTree, type ProjectFiles } from './tree.ts';
 
 export function detectChecks(folder: string, machine: Machine): DetectedChecks {
   const tree = readTree(folder);

@@ -1,7 +1,8 @@
 // Detects the checks of a Python project: pytest, Django or unittest, and ruff and mypy.
 import type { CheckSetting } from '../../model/settings.ts';
+import { tomlTable } from '../../support/toml.ts';
 import { reportFile, type DetectedChecks } from './detected-checks.ts';
-import { tomlTable, type ProjectFiles } from './tree.ts';
+import type { ProjectFiles } from './tree.ts';
 
 const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 'Pipfile.lock': 'pipenv' };
 const configFile =

@@ -1,7 +1,8 @@
 // Detects checks that are tasks of make or mise, in a project of any language.
 import type { CheckSetting } from '../../model/settings.ts';
+import { tomlTable } from '../../support/toml.ts';
 import { reportFile, usualChecks, type DetectedChecks } from './detected-checks.ts';
-import { tomlTable, type ProjectFiles } from './tree.ts';
+import type { ProjectFiles } from './tree.ts';
 
 export function detectMake({ read }: ProjectFiles): DetectedChecks {
   const makefile = ['GNUmakefile', 'makefile', 'Makefile'].map(read).find(Boolean) ?? '';

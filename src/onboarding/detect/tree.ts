@@ -2,7 +2,6 @@
 // detection only makes suggestions.
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { parse } from 'smol-toml';
 import { decodeText } from '../../support/text-file.ts';
 
 export interface ProjectFiles {
@@ -26,13 +25,6 @@ function orUndefined<T>(operation: () => T): T | undefined {
   } catch {
     return undefined;
   }
-}
-
-/** The table at `keys` in a TOML text. Undefined if there is none, or if the text is not valid TOML. */
-export function tomlTable(text: string, ...keys: string[]): Record<string, unknown> | undefined {
-  const asTable = (value: unknown) =>
-    typeof value === 'object' ? (value as Record<string, unknown>) : undefined;
-  return keys.reduce((table, key) => asTable(table?.[key]), asTable(orUndefined(() => parse(text))));
 }
 
 export function readTree(folder: string): ProjectFiles {
