@@ -14,8 +14,8 @@ import { root } from './npm.mjs';
 export const tiers = {
   // Unit tests, and scenarios for each feature's main paths. This is `npm test`.
   fast: { needs: ['githubApi', 'build'], isBare: true, isInMemory: true },
-  // The remaining scenarios. They stay on disk, because one of them moves files from /dev/shm to there.
-  slow: { needs: ['githubApi', 'build'], isBare: true },
+  // The remaining scenarios.
+  slow: { needs: ['githubApi', 'build'], isBare: true, isInMemory: true },
   // The real sandbox. On Linux it needs bubblewrap.
   sandbox: { needs: ['githubApi', 'jsTools', 'build'] },
   // The extension in a real editor. One editor keeps two cores busy.

@@ -53,10 +53,13 @@ describe('a folder of release 0.1.0', () => {
     );
   });
 
-  if (existsSync('/dev/shm') && statSync('/dev/shm').dev !== statSync(scratchFolder()).dev) {
+  const otherFileSystem = ['/dev/shm', '/var/tmp'].find(
+    (folder) => existsSync(folder) && statSync(folder).dev !== statSync(scratchFolder()).dev,
+  );
+  if (otherFileSystem) {
     it('moves from a linked worktree on another file system, despite kills', async () => {
       const project = await restore(overnight);
-      const linked = mkdtempSync('/dev/shm/tflo-test-');
+      const linked = mkdtempSync(path.join(otherFileSystem, 'tflo-test-'));
       try {
         git(project.dir, 'worktree', 'add', '-q', '--detach', linked);
         writeFiles(path.join(linked, memory), storedIn(project.dir));
