@@ -8,7 +8,7 @@ import { verifyLoading } from './checks/loading.ts';
 import { lastRun } from './checks/outcomes.ts';
 import type { CheckRun, GateEnvironment } from './checks/types.ts';
 import { findBaseFault } from './rules/checks.ts';
-import { otherCopyFinding } from './rules/loaded-code.ts';
+import { findDoubt, otherCopyFinding } from './rules/loaded-code.ts';
 
 type BaseFault = Pick<Finding, 'message' | 'output'> & Pick<CheckRun, 'command' | 'exitCode'>;
 
@@ -35,7 +35,14 @@ export async function checkBase(
   const intact = resultFor(results, test);
   const loading = await verifyLoading(environment, change, test, intact);
   if (failed(loading)) return loading;
-  if (!loading.loadedElsewhere) return undefined;
-  const { message, output } = otherCopyFinding(intact.run, loading.loadedElsewhere);
-  return { message, output, command: test.run, exitCode: intact.run.exitCode };
+  const finding = loading.loadedElsewhere
+    ? otherCopyFinding(intact.run, loading.loadedElsewhere)
+    : findDoubt(test, intact.run, loading.notShown);
+  if (!finding) return undefined;
+  return {
+    message: finding.message,
+    output: finding.output,
+    command: test.run,
+    exitCode: intact.run.exitCode,
+  };
 }

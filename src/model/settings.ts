@@ -64,6 +64,10 @@ const check = z.union(
         ),
       paths: textList.optional().describe('Globs. The check runs only when one of them changes.'),
       exclusive: z.boolean().optional().describe('Tickets that run side by side take turns at it.'),
+      loadsWorktree: z
+        .boolean()
+        .optional()
+        .describe('You vouch that the command tests what it compiles, where tflo cannot tell.'),
     }),
   ],
   'must be a command, or an object with "run"',

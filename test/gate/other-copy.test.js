@@ -1,8 +1,11 @@
 // In a language that tflo can only break with a syntax error, the step that compiles refuses the broken source.
 import assert from 'node:assert/strict';
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { breakSource, showsBreakage } from '../../src/gate/change/breakage.ts';
 import { commandsIn } from '../../src/gate/change/commands.ts';
-import { scratchFolder, writeFiles } from '../helpers/scratch.js';
+import { blockingFindings } from '../../src/model/proof.ts';
+import { barePath, scratchFolder, writeFiles } from '../helpers/scratch.js';
 import { faultsOf, proofOf } from './work-fixture.js';
 
 describe('a test command that compiles a language that tflo does not know', () => {
@@ -25,19 +28,32 @@ describe('a test command that compiles a language that tflo does not know', () =
     assert.match(faultsOf(proof).join('\n'), /^checks \| The tests do not load the worktree's code/);
   });
 
-  it('proves a change if it tests what it compiled', async () => {
-    const settings = { checks: { test: `${compile} && node test/all.js` } };
-    assert.deepEqual(faultsOf(await proofOf(files, { 'src/add.zig': source('b + a') }, { settings })), []);
-  });
+  const statusOfChecks = (proof) => proof.rules.find(({ rule }) => rule === 'checks').status;
 
-  it('does not claim that the tests load the code if a script could lead them elsewhere', async () => {
+  it('proves nothing if a script could lead the tests elsewhere', async () => {
     const copy = scratchFolder('copy');
     writeFiles(copy, { ...files, 'out.js': files['src/add.zig'] });
     const script = { 'check.sh': `set -e\n${compile} || exit\ncd ${copy}\nnode test/all.js\n` };
     const settings = { checks: { test: 'sh check.sh' } };
     const proof = await proofOf({ ...files, ...script }, { 'src/add.zig': source('0') }, { settings });
-    assert.equal(proof.rules.find(({ rule }) => rule === 'checks').status, 'not-shown');
-    assert.match(proof.pointers[0].message, /^tflo cannot show that the tests load "src\/add.zig"/);
+    assert.match(
+      faultsOf(proof).join('\n'),
+      /^checks \| tflo cannot tell whether the tests load "src\/add.zig"/,
+    );
+    assert.match(blockingFindings(proof)[0].output, /"loadsWorktree": true/);
+  });
+
+  it('proves a change if the user vouches for the command, and says so', async () => {
+    const settings = { checks: { test: { run: `${compile} && node test/all.js`, loadsWorktree: true } } };
+    const proof = await proofOf(files, { 'src/add.zig': source('b + a') }, { settings });
+    assert.deepEqual([faultsOf(proof), statusOfChecks(proof)], [[], 'not-shown']);
+  });
+
+  it('proves a change if one tool both builds and tests it', async () => {
+    writeFileSync(path.join(barePath, 'zig'), `#!/bin/sh\n${compile} && node test/all.js\n`, { mode: 0o755 });
+    const settings = { checks: { test: 'zig build test' } };
+    const proof = await proofOf(files, { 'src/add.zig': source('b + a') }, { settings });
+    assert.deepEqual([faultsOf(proof), statusOfChecks(proof)], [[], 'passed']);
   });
 });
 

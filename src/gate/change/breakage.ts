@@ -13,6 +13,8 @@ export function familyOf(path: string): string | undefined {
   return language === 'component' ? 'javascript' : (language ?? otherSource.exec(path)?.[1]);
 }
 
+const javascriptHeader =
+  '/* eslint-disable */\n// biome-ignore format: tflo\n// dprint-ignore\n// prettier-ignore\n';
 const pythonHeader = '# flake8: noqa\n# pylint: skip-file\n# isort: skip_file\n# fmt: off\n';
 const pythonFailingLine = `if __name__: raise RuntimeError("${breakageMessage}")\n`;
 
@@ -21,7 +23,7 @@ const pythonFailingLine = `if __name__: raise RuntimeError("${breakageMessage}")
  * therefore still reaches its tests, and a build carries the failure into its output.
  */
 const failingLines: Record<string, string | undefined> = {
-  javascript: `/* eslint-disable */\n// prettier-ignore\nif (Date.now() > 0) throw new Error('${breakageMessage}');\n`,
+  javascript: `${javascriptHeader}if (Date.now() > 0) throw new Error('${breakageMessage}');\n`,
   python: pythonHeader + pythonFailingLine,
   ruby: `# rubocop:disable all\nraise '${breakageMessage}'\n`,
   shell: `echo '${breakageMessage}' >&2; [ -z "$0" ] || exit 1\n`,

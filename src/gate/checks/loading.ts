@@ -6,7 +6,7 @@ import type { Check } from '../../model/settings.ts';
 import { isProductData, readSourceAreas, type Area, type SourceAreas } from '../change/areas.ts';
 import { breakPythonAt, breakSource, familyOf, makeUnparsable, showsBreakage } from '../change/breakage.ts';
 import { hasKind, readFromCommit, touches, type Change } from '../change/change.ts';
-import { staticTool, testRunner } from '../change/commands.ts';
+import { commandsIn, staticTool, testRunner } from '../change/commands.ts';
 import { breakageMessage } from '../change/compiled-breakage.ts';
 import { isDependency } from '../change/conventions.ts';
 import { importersOf, isMentioned } from '../change/references.ts';
@@ -107,7 +107,7 @@ async function probeArea(
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
-  const use = failsInTests(result, intact, area) ? 'loaded' : 'not-shown';
+  const use = failsInTests(result, intact, area) || buildsWhatItTests(check) ? 'loaded' : 'not-shown';
   if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return use;
   const isElsewhere =
     !isLoaded &&
@@ -200,6 +200,15 @@ function failsInTests({ run }: CheckResult, intact: CheckResult, { family }: Are
     // CTest hides what a test prints, and its counts are not read.
     run.output.includes('The following tests FAILED:')
   );
+}
+
+/** These tools compile the code for their own test run, so their compiler's refusal shows what the tests use. */
+const buildAndTestTool =
+  /^((go|cargo|dotnet|swift|mix|dart|flutter|sbt|stack|cabal|dune|nimble|gleam|forge|spago|odin|fpm|lein|zig( build)?) test|crystal spec|elm-test)( |$)/;
+
+function buildsWhatItTests({ run }: Check): boolean {
+  const commands = commandsIn(run);
+  return commands.length === 1 && commands.every(({ text }) => buildAndTestTool.test(text));
 }
 
 function isWorse(result: CheckResult, intact: CheckResult): boolean {

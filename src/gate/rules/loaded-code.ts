@@ -32,11 +32,10 @@ export const checksOfLoadedCode: Rule = {
       message: `No test loads ${quoteFirst(files)}: the tests give the same result with that code broken on purpose.`,
     }));
     if (loading.notShown.length === 0) return { ...verdict, runs, pointers };
-    const doubts = loading.notShown.map(({ files }) => ({
-      message: `tflo cannot show that the tests load ${quoteFirst(files)}: with that code broken on purpose, the check fails with no sign that a test ran it. Make sure that the check tests what it compiles, and not another copy.`,
-    }));
-    const summary = `${verdict.summary}, but the tests may load another copy of the code`;
-    return { ...verdict, summary, runs, pointers: [...pointers, ...doubts], isNotShown: true };
+    const doubt = findDoubt(checkRunner.test, intact.run, loading.notShown);
+    if (doubt) return { summary: "The tests may not load the commit's code", runs, findings: [doubt] };
+    const summary = `${verdict.summary}, and tflo.json says that the tests load the worktree, which tflo cannot show`;
+    return { ...verdict, summary, runs, pointers, isNotShown: true };
   },
 };
 
@@ -72,6 +71,19 @@ export function otherCopyFinding(run: CheckRun, { files }: Area): Finding {
     `${describeCommand(run)} runs in a worktree, but either runs no tests, or uses another copy of the code, such as your checkout.`,
     'Look for an editable install (pip install -e), npm link, PYTHONPATH, NODE_PATH or an absolute path.',
     'Use relative paths in tflo.json, as in "PYTHONPATH=src pytest". If the tests use a build output, set "build".',
+  ];
+  return blocker(checks.name, message, { isUndecided: true, output: advice.join('\n') });
+}
+
+/** Asks about source whose breakage no test was seen to run, unless the user has vouched for the check. */
+export function findDoubt(test: Check, run: CheckRun, areas: readonly Area[]): Finding | undefined {
+  if (areas.length === 0 || test.loadsWorktree) return undefined;
+  const files = quoteFirst(areas.flatMap((area) => area.files));
+  const message = `tflo cannot tell whether the tests load ${files} from the worktree: with that code broken on purpose, the check fails before any test runs it.`;
+  const advice = [
+    `A compiler or a linter in ${describeCommand(run)} refuses the broken code, and the tests after it could use another copy, such as your checkout.`,
+    'If it is a linter, make it a check of its own.',
+    'If the command tests exactly what it compiles, say so in tflo.json: "test": { "run": "…", "loadsWorktree": true }.',
   ];
   return blocker(checks.name, message, { isUndecided: true, output: advice.join('\n') });
 }
