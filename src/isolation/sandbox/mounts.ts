@@ -21,14 +21,21 @@ export function statOf(file: string): Stats | undefined {
   }
 }
 
-/** Follows the links in a path as far as it exists, and returns each link that it passed. */
-export function traceLinks(file: string): { realPath: string; links: Mount[] } {
+/**
+ * Follows the links in a path as far as it exists, and returns each link that it passed. Paths that are traced
+ * together can share `targets`, so that their common folders are examined once.
+ */
+export function traceLinks(
+  file: string,
+  targets = new Map<string, string | undefined>(),
+): { realPath: string; links: Mount[] } {
   const links: Mount[] = [];
   const remaining = file.split('/');
   let realPath = '/';
   for (let name = remaining.shift(); name !== undefined; name = remaining.shift()) {
     const next = path.join(realPath, name);
-    const target = links.length < maxLinks ? linkTarget(next) : undefined;
+    if (!targets.has(next)) targets.set(next, linkTarget(next));
+    const target = links.length < maxLinks ? targets.get(next) : undefined;
     if (target === undefined) {
       realPath = next;
       continue;
@@ -63,6 +70,7 @@ export function showsRealFiles(mount: Mount | undefined): boolean {
 /** If two mounts have the same real path, the later one wins. */
 export function arrangeMounts(wanted: readonly Mount[]): Mount[] {
   const byPath = new Map<string, Mount>();
+  const targets = new Map<string, string | undefined>();
   for (const mount of wanted) {
     if (mount.kind === 'link') {
       byPath.set(mount.path, mount);
@@ -70,7 +78,7 @@ export function arrangeMounts(wanted: readonly Mount[]): Mount[] {
     }
     const isShared = mount.kind === 'read' || mount.kind === 'write';
     if (isShared && !statOf(mount.source ?? mount.path)) continue;
-    const { realPath, links } = traceLinks(mount.path);
+    const { realPath, links } = traceLinks(mount.path, targets);
     if (mount.kind !== 'hidden') for (const link of links) byPath.set(link.path, link);
     byPath.set(realPath, { ...mount, path: realPath });
   }

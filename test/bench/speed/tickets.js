@@ -27,9 +27,9 @@ function runColdTicket(shop) {
 }
 
 /** The other measures have the sandbox off, as their rivals have none. */
-function runSandboxedTicket(shop) {
+function runSandboxedTicket(shop, env) {
   const before = { ...shop.env };
-  Object.assign(shop.env, sandboxEnvironment());
+  Object.assign(shop.env, env);
   const run = runTicket(shop);
   Object.assign(shop.env, before);
   return run;
@@ -54,9 +54,12 @@ function bareGitMs({ dir }) {
 export async function measureTickets(fileCount, limits) {
   const shop = makeShop(fileCount);
   const { cold } = await inTurns(3, { cold: () => runColdTicket(shop) });
+  // Another search path in each round would make tflo check again that the tests load the worktree.
+  const sandbox = sandboxEnvironment();
+  runSandboxedTicket(shop, sandbox);
   const { warm, sandboxed, peer, bare } = await inTurns(rounds, {
     warm: () => runTicket(shop),
-    sandboxed: () => runSandboxedTicket(shop),
+    sandboxed: () => runSandboxedTicket(shop, sandbox),
     peer: openPeer(shop),
     bare: () => bareGitMs(shop),
   });

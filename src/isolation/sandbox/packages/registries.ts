@@ -49,12 +49,15 @@ const addressesIn: [name: RegExp, parts: RegExp][] = [
   [/^(pom|settings)\.xml$/, /<(repository|pluginRepository|mirror)>[^]*?<\/\1>/g],
   [/^(build|settings)\.gradle(\.kts)?$/, /\bmaven\s*(?:\([^)]*|\{[^}]*)/g],
   [/^gradle\.properties$/, /^[\w.-]*(?:repo|maven|artifactory|nexus|mirror|registry)[\w.-]*\s*[=:].*/gim],
-  [/^nuget\.config$/i, /<packageSources>[^]*?<\/packageSources>/g],
+  [/^[Nn]u[Gg]et\.[Cc]onfig$/, /<packageSources>[^]*?<\/packageSources>/g],
   [/^(\.pre-commit-config|pnpm-workspace)\.yaml$/, /^[ \t-]*(?:repo|registry|default|["']@[\w-]+["']):.*/gm],
   [/^(yarn|bun|deno|Cargo|Gemfile|Pipfile|mix|pubspec)\.lock$|^Gemfile$/, anyLine],
   [/^\.(npmrc|yarnrc(\.yml)?)$|^bunfig\.toml$|^(gradle|maven)-wrapper\.properties$/, anyLine],
   [/^(requirements|constraints).*\.(txt|in)$|^(.*[-_])requirements\.txt$/, anyLine],
 ];
+
+/** One pattern, since every path of the repository is tested. */
+const anyFileWithAddresses = new RegExp(addressesIn.map(([name]) => name.source).join('|'));
 
 const otherPackageFile =
   /(^|\/)(\.cargo\/config(\.toml)?|requirements\/[^/]+\.(txt|in)|go\.mod|[^/]+\.[cf]sproj)$/;
@@ -67,7 +70,8 @@ function partsOf(file: string): RegExp | undefined {
 
 /** Whether a file of the repository is a lockfile, a manifest or a package manager's settings. */
 export function isPackageFile(file: string): boolean {
-  return (otherPackageFile.test(file) || partsOf(file) !== undefined) && !sampleFolder.test(file);
+  const name = file.slice(file.lastIndexOf('/') + 1);
+  return (otherPackageFile.test(file) || anyFileWithAddresses.test(name)) && !sampleFolder.test(file);
 }
 
 /** Returns entries for `hosts`. A git address counts as https, since the sandbox has no key for ssh. */
