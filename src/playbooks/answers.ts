@@ -4,7 +4,15 @@ import { oneLine } from '../support/text.ts';
 import { commonAnswer, type CommonAnswer, type Role } from './roles/role.ts';
 
 export function answerSchemaOf(role: Pick<Role, 'schema'>) {
-  const { $schema, ...schema } = z.toJSONSchema(role.schema, { io: 'input', target: 'draft-7' });
+  const { $schema, ...schema } = z.toJSONSchema(role.schema, {
+    io: 'input',
+    target: 'draft-7',
+    override({ jsonSchema }) {
+      // Zod gives every integer these bounds, which would only lengthen the prompt.
+      if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+      if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+    },
+  });
   return schema;
 }
 

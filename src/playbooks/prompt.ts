@@ -213,7 +213,7 @@ const introductions = {
     'A later step objects to it. Check each point against the files. Mend what is right, and say in `summary` why you left anything as it was.',
   'earlier-answer': 'Your new answer replaces it, so carry over whatever is still true.',
   'owner-note':
-    'tflo stopped to ask, and this was the reply. Like a late comment, it overrides the ticket and the plan where they differ.',
+    'tflo stopped to ask, and this was the reply. Like a late comment, it overrides the ticket and the plan where they differ. If your answer has `newCriteria`, list there any result that it asks for and that no criterion covers.',
   'edited-files':
     "The ticket's owner has edited these files in the worktree. Read each as it is now before you change it, and keep those edits: they override the plan where they differ.",
   handoff:

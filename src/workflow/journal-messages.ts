@@ -72,10 +72,11 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
   'work-saved': () => 'The work so far is saved, and the worktree is yours',
   'base-followed': ({ by, baseCommit }, { work }) =>
     `[Gate] ${by === 'rebase' ? 'Rebased onto' : 'Merged in'} ${work.base} at ${shortId(baseCommit)}`,
-  pushed: ({ remote, warning }, { work }) =>
-    remote
-      ? `Pushed ${work.rework?.branch ?? work.branch} to ${remote}${warning ? `. ${warning}` : ''}`
-      : `No remote to push ${work.branch} to`,
+  pushed({ remote, warning }, { work: { branch, rework }, commit }) {
+    if (!remote) return `No remote to push ${branch} to`;
+    if (rework && rework.head === commit) return `${rework.branch} has no new commit to push`;
+    return `Pushed ${rework?.branch ?? branch} to ${remote}${warning ? `. ${warning}` : ''}`;
+  },
   opened: ({ pullRequest, warnings }, { work }) =>
     work.rework?.pull
       ? `Updated pull request ${pullRequest.url}`

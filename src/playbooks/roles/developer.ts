@@ -45,7 +45,7 @@ export const repliesAnswer = z.object({
 export const criteriaAnswer = z.object({
   newCriteria: listOf(
     nonEmptyText,
-    'Only if a new comment asks for a result that no acceptance criterion covers: that result, as a criterion that a reviewer can show by quoting a line.',
+    'Only if a new comment or the owner’s note asks for a result that no acceptance criterion covers: that result, as a criterion that a reviewer can show by quoting a line.',
   ),
   withdrawnCriteria: listOf(
     z.number().int(),

@@ -25,6 +25,7 @@ import {
   claudeInput,
   readOnlyAskRules,
   readOnlyHookRequest,
+  shortPromptEnvironment,
   type Launch,
   type SettingsFile,
 } from './launch.ts';
@@ -110,7 +111,7 @@ async function runClaude(
   let hasModelReplied = false as boolean;
   const spec = {
     command: [...command, ...claudeArguments(task, launch)],
-    env: { ...retryEnvironment, ...task.env },
+    env: { ...retryEnvironment, ...shortPromptEnvironment, ...task.env },
     access: launch.settings?.access,
     isBusy: () => isRunningCommand(transcript),
     onStart(send: (text: string) => void, close: () => void) {

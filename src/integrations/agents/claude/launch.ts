@@ -51,8 +51,21 @@ export function claudeInput(prompt: string, uuid?: string): string {
 
 const readingTools = ['Read', 'Grep', 'Glob'];
 const webTools = ['WebSearch', 'WebFetch'];
-/** These serve a person's long session, and their descriptions would be paid for in every request of a ticket. */
-const interactiveTools = ['ListAgents', 'ReportFindings', 'ScheduleWakeup', 'Workflow'];
+/**
+ * A simple or standard ticket would pay for these tools' descriptions in every request. A subagent would also read the
+ * code again, and the others serve a person's long session.
+ */
+const needlessTools = ['Agent', 'ListAgents', 'ReportFindings', 'ScheduleWakeup', 'Workflow'];
+
+/**
+ * Leaves more out of every request: Claude Code's own skills, its advice on committing, which is tflo's job, and its
+ * notes to itself, through which a developer could brief its own reviewer. The user's and the project's skills stay.
+ */
+export const shortPromptEnvironment = {
+  CLAUDE_CODE_DISABLE_BUNDLED_SKILLS: '1',
+  CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: '1',
+  CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+};
 
 /** In a shared conversation, even a read-only turn lists them all, since another list would void the model's cache. */
 const hasUsualTools = ({ writes, allow, conversation }: AgentTask) =>
@@ -80,7 +93,7 @@ export function readOnlyHookRequest(task: Step): string {
  */
 export function readOnlyAskRules(task: Step): string[] {
   if (task.writes || !hasUsualTools(task)) return [];
-  return ['mcp__*', 'Agent', 'Skill', 'Monitor', ...(task.isSandboxed ? [] : shellTools(process.platform))];
+  return ['mcp__*', 'Skill', 'Monitor', ...(task.isSandboxed ? [] : shellTools(process.platform))];
 }
 
 interface Permissions {
@@ -105,7 +118,7 @@ export function permissionArguments(task: Step, platform = process.platform): st
       ? ['AskUserQuestion', 'EnterPlanMode', 'ExitPlanMode']
       : ['mcp__*']),
     ...(!task.writes && hasUsualTools(task) ? ['Edit(//**)'] : []),
-    ...(task.conversation?.isShared ? interactiveTools : []),
+    ...(task.conversation?.isShared ? needlessTools : []),
     ...(task.web ? [] : webTools),
     ...shellRules(shells, task.deny.flatMap(denialPatterns)),
   ];
@@ -132,11 +145,11 @@ function choosePermissions(task: Step, shells: string[]): Permissions {
     return task.isSandboxed
       ? { mode: 'dontAsk', allowed: [...shells, 'Read'], folders: [] }
       : { mode: 'dontAsk', allowed: search, folders: readable };
-  // The sandbox keeps the worktree read-only, so a shell can do no harm.
+  // The sandbox keeps the worktree read-only, so a shell can do no harm. It also serves for searching.
   if (!writes && !allow && task.isSandboxed)
     return {
       mode: 'dontAsk',
-      tools: [...readingTools, ...shells],
+      tools: ['Read', ...shells],
       allowed: [...shells, 'Read'],
       folders: readable,
     };
