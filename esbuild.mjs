@@ -1,4 +1,5 @@
-// Builds dist/: the extension and the CLI, which share their chunks, the panel, and the settings' schema.
+// Builds dist/: the extension and the CLI, which share their chunks, the panel, the screenshot program, and the
+// settings' schema.
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -71,6 +72,18 @@ function buildPanel() {
   });
 }
 
+/** This program runs in the sandbox, which shows it only this one file. */
+function buildCamera() {
+  return esbuild.build({
+    ...forNode,
+    entryPoints: ['src/gate/screenshots/camera.ts'],
+    format: 'cjs',
+    outfile: path.join(dist, 'camera.cjs'),
+    // Puppeteer loads these only to download a browser, or to drive Firefox.
+    external: ['proxy-agent', 'extract-zip', 'tar-fs', 'yargs', 'yargs/*', 'chromium-bidi/*'],
+  });
+}
+
 async function buildSettingsSchema() {
   const { outputFiles } = await esbuild.build({
     ...forNode,
@@ -86,4 +99,4 @@ async function buildSettingsSchema() {
 
 await rm(dist, { recursive: true, force: true });
 await mkdir(dist);
-await Promise.all([buildNodeBundles(), buildPanel(), buildSettingsSchema()]);
+await Promise.all([buildNodeBundles(), buildPanel(), buildCamera(), buildSettingsSchema()]);

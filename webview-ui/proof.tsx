@@ -3,6 +3,7 @@
 import type { PanelProof, ProofItem, ProofRule, TicketTarget } from '../src/api/views/panel-messages.ts';
 import { Icon } from './controls.tsx';
 import { send } from './extension.ts';
+import { Screenshots } from './screenshots.tsx';
 
 const styles: Record<ProofItem['status'], { icon: string; tone: string; label: string }> = {
   passed: { icon: 'check', tone: 'done', label: 'Passed' },
@@ -39,6 +40,7 @@ export function ProofView({ proof, target }: { proof: PanelProof; target: Ticket
         </p>
       </div>
       {exceptions.length > 0 && <div class="card exceptions">{list('Exceptions', exceptions, 'h3')}</div>}
+      {proof.screenshotsKey && <Screenshots target={target} version={proof.screenshotsKey} />}
       <div class="columns">
         <div class="card by-tflo">
           <h3>
@@ -52,6 +54,7 @@ export function ProofView({ proof, target }: { proof: PanelProof; target: Ticket
             </details>
           )}
           {list('Fails without this change, passes with it', redToGreen)}
+          {list("The reviewer's challenges", proof.challenges)}
           {list('Worth a look', pointers)}
         </div>
         {judged.length + criteria.length + unshown.length > 0 && (
@@ -115,7 +118,7 @@ function CommandRuns({ runs }: { runs: ProofRule['runs'] }) {
 function Items({ items, target }: { items: ProofItem[]; target: TicketTarget }) {
   return (
     <ul class="marks">
-      {items.map(({ status, text, note, place, output }, index) => (
+      {items.map(({ status, text, note, place, output, outputLabel = 'Output' }, index) => (
         <li key={index} class={styles[status].tone}>
           <Icon name={styles[status].icon} label={styles[status].label} />
           <div>
@@ -131,7 +134,7 @@ function Items({ items, target }: { items: ProofItem[]; target: TicketTarget }) 
             )}
             {output && (
               <details>
-                <summary>Output</summary>
+                <summary>{outputLabel}</summary>
                 <pre tabIndex={0}>{output}</pre>
               </details>
             )}

@@ -23,6 +23,9 @@ export function checkpointsFor({ artifacts, effectId }: Pick<EffectContext, 'art
     /** `worktree.json`: the worktree as tflo last left it. It is absent while anything may write there. */
     expectedWorktree: checkpoint('worktree', snapshotSchema),
 
+    /** `attempt.json`: the last commit that tflo made of an agent's work alone. */
+    attemptCommit: checkpoint('attempt', z.object({ commit: z.string(), parent: z.string() })),
+
     /** `STEP.undo.json`: the worktree before a read-only step changed it, and the number of that step's run. */
     undoPoint: (step: string) =>
       checkpoint(`${step}.undo`, z.object({ run: z.number(), snapshot: snapshotSchema })),

@@ -70,6 +70,7 @@ export async function readChangeDescription(
     remaining: [...objections, ...(first.remaining ?? [])],
     details: first.details || plan?.summary,
     exceptions: descriptions.flatMap(({ exceptions = [] }) => exceptions),
+    pages: descriptions.flatMap(({ pages = [] }) => pages),
   };
 }
 

@@ -44,9 +44,10 @@ function parseException(text: string): Result<Exception> {
   return { rule: rule.trim(), file: file?.trim(), reason: reason.trim() };
 }
 
-/** A refactor must not change behaviour, so its only excusable finding is a test that no longer loads. */
+/** A refactor must not change behaviour, so an old test is excused only if it no longer loads. */
 export function isExcusable(finding: Finding, type: TicketType): boolean {
-  return isExcusableRule(finding.rule) && (type !== 'refactor' || finding.isLoadFailure === true);
+  const { rule, isLoadFailure = false } = finding;
+  return isExcusableRule(rule) && (type !== 'refactor' || isLoadFailure || rule === 'challenges');
 }
 
 function covers({ rule, file }: Exception, finding: Finding, context: ExceptionContext): boolean {
@@ -58,7 +59,7 @@ function covers({ rule, file }: Exception, finding: Finding, context: ExceptionC
     other !== undefined && names.some((name) => other === name || other.startsWith(`${name}/`));
   const named = files.filter((each) => isNamed(each.path) || isNamed(each.previousPath));
   if (isNamed(finding.file) || named.some((each) => each.path === finding.file)) return true;
-  if (rule === 'suppressions') return false;
+  if (rule === 'suppressions' || rule === 'challenges') return false;
   // A changed snapshot, fixture or setting causes failures in other files, and some runners name no file.
   const isIndirect = named.some(
     (each) => hasKind(each, 'support', 'setting') || each.scriptDepth !== undefined,
@@ -79,7 +80,10 @@ export function applyExceptions(
   const unblock = (finding: Finding): Finding => {
     const exception = finding.blocking ? ordered.find((each) => covers(each, finding, context)) : undefined;
     if (exception) used.add(exception.number);
-    return exception ? { ...finding, blocking: false, excusedBy: exception.number } : finding;
+    if (!exception) return finding;
+    // Only a person can settle a second dispute about the same counterexample.
+    const blocking = finding.wasUpheld === true && exception.by === 'developer';
+    return { ...finding, blocking, excusedBy: exception.number };
   };
   const unblocked = rules.map((result) => ({ ...result, findings: result.findings.map(unblock) }));
   return { rules: unblocked, exceptions: given.filter(({ number }) => used.has(number)) };

@@ -1,9 +1,8 @@
-// The gate's entry points. `runRules` applies the rules to a commit and returns the proof. `withReview` or
-// `withoutReview` then completes that proof.
+// The gate's entry points. `runRules` applies the rules to a commit and returns the proof. `withoutReview`, or
+// `withReview` in review.ts, then completes that proof.
 import { failed, type Result } from '../model/failure.ts';
-import type { Repository } from '../model/ports/repository.ts';
-import type { Exception, Finding, Proof, Review, NumberedException } from '../model/proof.ts';
-import type { TicketType } from '../model/ticket.ts';
+import type { Exception, Finding, Proof, NumberedException } from '../model/proof.ts';
+import { isDocumentType, type TicketType } from '../model/ticket.ts';
 import type { Change } from './change/change.ts';
 import { readChange } from './change/read.ts';
 import { findReviewHints } from './change/review-hints.ts';
@@ -14,15 +13,13 @@ import { applyExceptions, decideExceptions, explainUnused, isExcusable } from '.
 import { judgedRules, ruleSetFor, type TicketKind } from './rule-sets.ts';
 import { notShown, type RuleInput, type Verdict } from './rule.ts';
 import { checks, judgeHookRefusal } from './rules/checks.ts';
-import { judgeCriteria, type Evidence } from './rules/criteria.ts';
 import { protectedFiles } from './rules/protected.ts';
-import { judgeReview } from './rules/review.ts';
 import { concludeProof, toRuleResult, withSandboxState } from './verdict.ts';
 
 const maxListed = 500;
 
 /** A commit to be proven. */
-export interface Candidate extends TicketKind, Pick<RuleInput, 'document'> {
+export interface Candidate extends TicketKind, Pick<RuleInput, 'document' | 'counterexamples'> {
   base: string;
   commit: string;
   type: TicketType;
@@ -35,7 +32,7 @@ type ProofTarget = Pick<Candidate, 'base' | 'commit'> & TicketKind;
 
 /** Applies the rules that need no model, and stops at a finding that no exception or approval could unblock. */
 export async function runRules(environment: GateEnvironment, candidate: Candidate): Promise<Result<Proof>> {
-  const { base, commit, type, document, skill } = candidate;
+  const { base, commit, type, document, skill, counterexamples, screenshots } = candidate;
   const { settings, repository } = environment;
   const { rules, hasReviewHints } = ruleSetFor(candidate);
   const change = await readChange({ base, commit, settings, repository });
@@ -48,7 +45,17 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
   if (failed(hints)) return hints;
 
   const checkRunner = createCheckRunner(environment, change);
-  const input = { change, type, document, skill, origins, environment, checkRunner };
+  const input = {
+    change,
+    type,
+    document,
+    skill,
+    counterexamples,
+    screenshots,
+    origins,
+    environment,
+    checkRunner,
+  };
   const verdicts = new Map<string, Verdict>();
   for (const rule of rules) {
     const found = await rule.apply(input);
@@ -66,12 +73,15 @@ export async function runRules(environment: GateEnvironment, candidate: Candidat
   const given = numberExceptions(candidate);
   const excused = applyExceptions(proof.rules, given, context);
   const unusedExceptions = explainUnused(given, excused, context);
-  return concludeProof({
+  const concluded = concludeProof({
     ...proof,
+    ...(settings.checks.test === false && hasReviewHints && !isDocumentType(type) && { hasNoTests: true }),
     pointers: [...proof.pointers, ...hints],
     ...excused,
     ...(unusedExceptions.length > 0 && { unusedExceptions }),
   });
+  const suite = concluded.pass ? [...verdicts.values()].find((each) => each.suite)?.suite : undefined;
+  return suite ? { ...concluded, suite } : concluded;
 }
 
 /** The developer's exceptions come first, so that their numbers match its own list. */
@@ -133,30 +143,16 @@ function proofOf(target: ProofTarget, verdicts: ReadonlyMap<string, Verdict>): O
     pointers: all.flatMap(({ pointers = [] }) => pointers),
     exceptions: [],
     criteria: [],
+    screenshots: all.find(({ screenshots }) => screenshots)?.screenshots,
   };
 }
 
 /** `why` completes "No reviewer ran, …". The developer's exceptions are refused, since nobody accepted them. */
-export function withoutReview(proof: Proof, why: string): Proof {
+export function withoutReview({ suite, ...proof }: Proof, why: string): Proof {
   const decided = decideExceptions(proof, [], 'No reviewer ran to accept its exception.');
   const verdict = notShown(`No reviewer ran, ${why}`);
   const unjudged = decided.rules.map((each) =>
     judgedRules.includes(each.rule) ? toRuleResult(each.rule, verdict) : each,
   );
   return concludeProof({ ...proof, ...decided, rules: unjudged });
-}
-
-/** Adds the reviewer's findings, its judgement of the criteria, and its decision on each exception. */
-export function withReview(
-  proof: Proof,
-  review: Review,
-  evidence: readonly Evidence[],
-  { prefix }: Pick<Repository, 'prefix'>,
-): Proof {
-  const decided = decideExceptions(proof, review.acceptedExceptions, 'The reviewer refused its exception.');
-  const { criteria, ...verdict } = judgeCriteria(evidence);
-  const judged = [toRuleResult('criteria', verdict), toRuleResult('review', judgeReview(review, prefix))];
-  const others = decided.rules.filter(({ rule }) => !judgedRules.includes(rule));
-  const rules = [...others, ...judged.map((result) => ({ ...result, isJudged: true }))];
-  return concludeProof({ ...proof, ...decided, criteria, rules });
 }

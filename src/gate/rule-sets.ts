@@ -2,6 +2,7 @@
 import { isDocumentType } from '../model/ticket.ts';
 import type { Rule, RuleInput } from './rule.ts';
 import { baseTests } from './rules/base-tests.ts';
+import { challenges } from './rules/challenges.ts';
 import { changes } from './rules/changes.ts';
 import { checks } from './rules/checks.ts';
 import { checksOfLoadedCode } from './rules/loaded-code.ts';
@@ -23,20 +24,29 @@ interface RuleSet {
 
 export const judgedRules = ['criteria', 'review'];
 
-/** These rules need a Markdown parser, which a ticket for code should not have to load. */
+/** Most tickets do not need these rules, and should not have to load them. */
 const lazyRule = (name: string, load: () => Promise<Rule>): Rule => ({
   name,
   apply: async (input) => (await load()).apply(input),
 });
 const documents = lazyRule('documents', async () => (await import('./rules/documents.ts')).documents);
 const skill = lazyRule('skill', async () => (await import('./rules/skill.ts')).skill);
+const screenshots = lazyRule('screenshots', async () => (await import('./rules/screenshots.ts')).screenshots);
 const protectedOutsideSkill = lazyRule(
   protectedFiles.name,
   async () => (await import('./rules/skill.ts')).protectedOutsideSkill,
 );
 
 const diffRules: Rule[] = [changes, secrets];
-const codeRules = [protectedFiles, suppressions, checksOfLoadedCode, testsKept, baseTests, redGreen];
+const codeRules = [
+  protectedFiles,
+  suppressions,
+  checksOfLoadedCode,
+  testsKept,
+  baseTests,
+  redGreen,
+  challenges,
+];
 const reviewed = { judged: judgedRules, hasReviewHints: true };
 
 const ruleSets = {
@@ -49,7 +59,7 @@ const ruleSets = {
 } satisfies Record<string, RuleSet>;
 
 /** The facts about a ticket that select its rule set. */
-export interface TicketKind extends Partial<Pick<RuleInput, 'type' | 'skill'>> {
+export interface TicketKind extends Partial<Pick<RuleInput, 'type' | 'skill' | 'screenshots'>> {
   isMerge?: boolean;
   isTestsOnly?: boolean;
 }
@@ -58,5 +68,8 @@ export function ruleSetFor(ticket: TicketKind): RuleSet {
   if (ticket.isMerge) return ruleSets.merge;
   if (ticket.skill) return ruleSets.skill;
   if (ticket.isTestsOnly) return ruleSets.testsOnly;
-  return isDocumentType(ticket.type ?? 'code') ? ruleSets.document : ruleSets.code;
+  if (isDocumentType(ticket.type ?? 'code')) return ruleSets.document;
+  return ticket.screenshots
+    ? { ...ruleSets.code, rules: [...ruleSets.code.rules, screenshots] }
+    : ruleSets.code;
 }

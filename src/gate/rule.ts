@@ -1,6 +1,6 @@
 // The interface of a gate rule. To add one, write it in rules/ and list it in rule-sets.ts.
 import type { Result } from '../model/failure.ts';
-import type { Finding, Proof, RuleResult } from '../model/proof.ts';
+import type { Counterexample, Finding, Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
 import type { Change } from './change/change.ts';
 import type { TestOrigins } from './change/test-origins.ts';
@@ -15,6 +15,10 @@ export interface RuleInput {
   document?: string;
   /** Set for an Agent Skill. `folder` is relative to the project, and its tests run on a copy in `scratch`. */
   skill?: { folder: string; scratch: string };
+  /** The reviewer's challenges that failed on earlier attempts. */
+  counterexamples?: readonly Counterexample[];
+  /** Set if the project has a preview. The pictures go into `folder`, which is relative to `proofFolder`. */
+  screenshots?: { camera: string; morePages: readonly string[]; proofFolder: string; folder: string };
   environment: GateEnvironment;
   checkRunner: CheckRunner;
   /** Says which tests the change added or edited. */
@@ -23,7 +27,9 @@ export interface RuleInput {
 
 /** What a rule concluded. Most rules gather evidence in `apply`, and judge it in a pure `judge…` function. */
 export type Verdict = Pick<RuleResult, 'summary' | 'findings'> &
-  Partial<Pick<Proof, 'results' | 'redToGreen' | 'flaky' | 'alreadyRed' | 'pointers'>> & {
+  Partial<
+    Pick<Proof, 'results' | 'redToGreen' | 'flaky' | 'alreadyRed' | 'pointers' | 'suite' | 'screenshots'>
+  > & {
     runs?: RuleResult['runs'];
     /** The rule could not be applied, or did not need to be. */
     isNotShown?: boolean;

@@ -1,7 +1,9 @@
 // Combines the rules' verdicts into the gate's.
 import type { Processes } from '../model/ports/processes.ts';
-import { blockingFindings, type Proof, type RuleResult, type GateFailureKind } from '../model/proof.ts';
+import { blockingFindings } from '../model/proof.ts';
+import type { Exception, Finding, GateFailureKind, Proof, RuleResult } from '../model/proof.ts';
 import type { TicketType } from '../model/ticket.ts';
+import { oneLine } from '../support/text.ts';
 import { isExcusable } from './exceptions.ts';
 import type { Verdict } from './rule.ts';
 
@@ -24,15 +26,30 @@ export function withSandboxState<T extends Omit<Proof, 'pass'>>(proof: T, { isSa
   return isSandboxed ? proof : { ...proof, isUnsandboxed: true };
 }
 
+const isDisputed = ({ wasUpheld, excusedBy }: Finding) => wasUpheld === true && excusedBy !== undefined;
+
+/** The exceptions with which the developer disputes a counterexample for the second time. */
+export function repeatedDisputes(proof: Proof): Exception[] {
+  return blockingFindings(proof)
+    .filter(isDisputed)
+    .map(({ rule, file, excusedBy }) => {
+      const reason = proof.exceptions.find(({ number }) => number === excusedBy)?.reason ?? '';
+      return { rule, file, reason: oneLine(reason, 500) };
+    });
+}
+
 /** Says why a proof failed, which decides whether the agent tries again or a person is asked. */
 export function classifyGateFailure(proof: Proof, type: TicketType): GateFailureKind {
   const blocking = blockingFindings(proof);
   // A person is asked only when nothing is left that an agent could fix.
   // An undecided finding is one for which tflo cannot tell whether the change caused it.
-  const fixable = blocking.filter(({ rule, isUndecided }) => rule !== 'protected' && !isUndecided);
-  const areExcusable = fixable.every((finding) => isExcusable(finding, type));
+  const fixable = blocking.filter(
+    (each) => each.rule !== 'protected' && !each.isUndecided && !isDisputed(each),
+  );
+  // A counterexample is not a formality that the developer may have forgotten to declare.
+  const areExcusable = fixable.every((each) => each.rule !== 'challenges' && isExcusable(each, type));
   if (areExcusable && blocking.some(({ isUndecided }) => isUndecided)) return 'undecided';
-  if (fixable.length === 0) return 'protected';
+  if (fixable.length === 0) return blocking.some(isDisputed) ? 'disputed' : 'protected';
   const wasRefused = fixable.some(({ excusedBy }) => excusedBy !== undefined);
   return areExcusable && !wasRefused ? 'needs-exception' : 'failed';
 }

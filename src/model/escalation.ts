@@ -1,6 +1,7 @@
 // An escalation is a question that stops a run until a person answers it. This is its stored form; the
 // wording of each question is in src/workflow/questions.ts.
 import * as z from 'zod';
+import { exceptionSchema } from './proof.ts';
 
 export const optionIds = [
   'retry',
@@ -31,6 +32,7 @@ export const escalationReasons = [
   'unsettled', // The worktree keeps changing after the gate has passed.
   'undecided', // The gate cannot tell whether the change is at fault.
   'protected',
+  'disputed', // The developer has twice disputed a counterexample of the reviewer's.
   'secret',
   'disagreement', // A step still objects to an earlier one.
   'unclear',
@@ -104,6 +106,8 @@ export const escalationSchema = z.object({
   /** The keys of the comments that the question quotes. Any answer marks them as read. */
   comments: z.array(z.string()).optional(),
   denied: storedDenialsSchema.optional(),
+  /** The developer's exceptions, which the answer `continue` grants. */
+  disputes: z.array(exceptionSchema).optional(),
 });
 
 export type Escalation = z.infer<typeof escalationSchema>;

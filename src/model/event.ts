@@ -91,6 +91,7 @@ export type EffectResult = EffectResultBase &
         commit: string;
         findings: string[];
         protectedFiles?: string[];
+        disputes?: Exception[];
         failureKind: GateFailureKind;
         ran?: FailedCommand;
       }

@@ -3,7 +3,13 @@
 import * as z from 'zod';
 
 /** The rules whose findings an exception can lift. */
-export const excusableRules = ['base-tests', 'tests-kept', 'red-green', 'suppressions'] as const;
+export const excusableRules = [
+  'base-tests',
+  'tests-kept',
+  'red-green',
+  'suppressions',
+  'challenges',
+] as const;
 
 export const exceptionSchema = z.object({
   rule: z.string(),
@@ -31,6 +37,10 @@ export interface Finding {
   isUndecided?: boolean;
   /** The number of the exception that covers it. */
   excusedBy?: number;
+  /** The reviewer blocks the change on its word alone, with no counterexample. */
+  isOpinion?: boolean;
+  /** It is about a counterexample that the developer has disputed before, and that a reviewer upheld. */
+  wasUpheld?: boolean;
 }
 
 /** Something suspicious that no rule can decide. The reviewer is asked to look at it, and the proof lists it. */
@@ -75,10 +85,66 @@ export interface NumberedException extends Exception {
 export interface CriterionResult {
   number: number;
   text: string;
-  /** The reviewer says that it is met, and tflo found the quoted evidence where it was cited. */
+  /** The reviewer says that it is met, and tflo has checked the evidence that it cites. */
   isProven: boolean;
+  evidence?: Evidence;
   file?: string;
   line?: number;
+  /** The ticket had no criteria, so tflo's clarifier wrote this one. */
+  isByClarifier?: boolean;
+}
+
+/** What shows that a criterion is met. A `line` was only read, and `byHand` means that a person has to look. */
+export interface Evidence {
+  kind: 'test' | 'check' | 'removed' | 'page' | 'line' | 'byHand';
+  /** The name of the test, check or page, the removed text, or what a person should look for. */
+  text?: string;
+  failsOnBase?: boolean;
+}
+
+/** A test with which the reviewer tries to break the change. */
+export const challengeSchema = z.object({ file: z.string(), content: z.string(), why: z.string() });
+export type Challenge = z.infer<typeof challengeSchema>;
+
+/** A challenge that failed on an earlier attempt. Its `file` is relative to the repository's root. */
+export const counterexampleSchema = challengeSchema.extend({ wasUpheld: z.boolean().optional() });
+export type Counterexample = z.infer<typeof counterexampleSchema>;
+
+/** A challenge that tflo has run. Its `file` is relative to the repository's root. */
+export interface ChallengeResult extends Challenge {
+  /** A `regression` is a counterexample that passes on the base. A `void` challenge shows nothing. */
+  status: 'passed' | 'counterexample' | 'regression' | 'void';
+  /** The names of its tests, if the runner gives them. */
+  tests: string[];
+  failsOnBase?: boolean;
+  /** For a void one, this completes "The challenge …". */
+  reason?: string;
+  output?: string;
+}
+
+export const isCounterexample = ({ status }: ChallengeResult) =>
+  status === 'counterexample' || status === 'regression';
+
+/** What the test check did on the commit. The review is checked against this. */
+export interface SuiteRun {
+  /** The tests that passed, with those in changed files first. Many runners name only some, or none. */
+  passed: { name: string; file?: string; label: string }[];
+  passedCount?: number;
+  namesAll: boolean;
+  /** The labels of the tests that failed, and what the sandbox denied, without blocking the change. */
+  failed: string[];
+  denied: string[];
+  durationMs: number;
+}
+
+/** One page at one width. The pictures' paths are relative to the folder that holds proof.json. */
+export interface Screenshot {
+  page: string;
+  width: 'desktop' | 'phone';
+  /** Absent if the base has no such page. */
+  before?: string;
+  after: string;
+  differs: boolean;
 }
 
 /** Where test results can come from, best first. */
@@ -108,12 +174,35 @@ export interface Proof {
   /** For each of a person's exceptions that covers nothing, a sentence that says what would match. */
   unusedExceptions?: string[];
   criteria: CriterionResult[];
+  challenges?: ChallengeResult[];
+  screenshots?: Screenshot[];
+  /** The project declares that it has no tests. */
+  hasNoTests?: true;
+  /** Only a proof that still awaits its review has this. */
+  suite?: SuiteRun;
   /** The sandbox was off. Proofs from before there was a sandbox lack this too. */
   isUnsandboxed?: true;
 }
 
 export const unsandboxedNote =
   'The sandbox was off, so nothing kept agents or checks from the rest of the machine.';
+
+export const noTestsNote = 'This project has no tests, so nothing shows that the change works.';
+
+/** Says in a few words what shows a criterion. `quote` formats a name for the reader. */
+export function describeEvidence(
+  { kind, text = '', failsOnBase }: Evidence,
+  quote: (text: string) => string,
+) {
+  return {
+    test: `the test ${quote(text)} passes${failsOnBase ? ', and fails without this change' : ''}`,
+    check: `the check ${quote(text)} passes`,
+    removed: `${quote(text)} is gone`,
+    page: `judged from the screenshot of ${quote(text)}`,
+    line: 'read, not run',
+    byHand: 'to be checked by hand',
+  }[kind];
+}
 
 export function findingsOf({ rules }: Pick<Proof, 'rules'>): Finding[] {
   return rules.flatMap((rule) => rule.findings);
@@ -124,7 +213,7 @@ export function blockingFindings(proof: Pick<Proof, 'rules'>): Finding[] {
 }
 
 /** Why a commit did not pass. It decides whether the agent or a person is told, and whether an attempt is spent. */
-export type GateFailureKind = 'failed' | 'needs-exception' | 'protected' | 'undecided';
+export type GateFailureKind = 'failed' | 'needs-exception' | 'protected' | 'undecided' | 'disputed';
 
 /** What the reviewer answers. */
 export interface Review {
@@ -133,10 +222,18 @@ export interface Review {
     file?: string | null;
     line?: number | null;
     problem: string;
+    /** The file of the challenge that shows it. */
+    challenge?: string | null;
   }[];
+  challenges?: Challenge[];
   criteria: {
     number: number;
     met: boolean;
+    test?: string | null;
+    check?: string | null;
+    removed?: string | boolean | null;
+    page?: string | null;
+    byHand?: string | boolean | null;
     file?: string | null;
     line?: number | null;
     quote?: string | null;

@@ -31,6 +31,8 @@ interface RoleInstructions {
 /** Everything outside tflo that effects use. Each is created on first use, so a pause needs no token. */
 export interface Services {
   settings: Settings;
+  /** Where tflo is installed. */
+  packageRoot: string;
   repository: Repository;
   worktrees: Worktrees;
   processes: Processes;

@@ -69,9 +69,14 @@ const check = z.union(
         .optional()
         .describe('You vouch that the command tests what it compiles, where tflo cannot tell.'),
     }),
+    z.literal(false),
   ],
   'must be a command, or an object with "run"',
 );
+
+/** A path on the preview's own server. A browser would take `//host` or `/\host` for another server. */
+export const pagePath = /^\/(?!\/)[^\s\\]{0,300}$/;
+export const maxPages = 10;
 
 const gate = group({
   tests: textList.default([]).describe('Globs of more test files, fixtures, helpers and snapshots.'),
@@ -92,6 +97,15 @@ const titlePattern = text
     'may use only {id}, {summary}, {title}, {type} and {conventional}',
   )
   .default('tflo({id}): {summary}');
+
+const branchPattern = text
+  .regex(
+    /^([\w/-]|\{(id|summary|title|type|conventional)\})*$/,
+    'may hold only letters, digits, "-", "_", "/", {id}, {title}, {type} and {conventional}',
+  )
+  .regex(/(^|[/_-])\{id\}($|[/_-])/, 'must hold {id}, set off by "-", "_" or "/"')
+  .regex(/^(?![/-])(?!.*\/(\/|$)).{1,100}$/, 'must make a valid branch name of 100 characters at most')
+  .default('{id}-{title}');
 
 export const settingsSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -120,7 +134,21 @@ export const settingsSchema = z.strictObject({
   checks: z
     .record(z.string().regex(/^\w[\w:.-]*$/), check)
     .default({})
-    .describe('Named commands that must pass. "test" is required before any ticket is worked on.'),
+    .describe('Named commands that must pass. "test" is required, and is false in a project without tests.'),
+  preview: z
+    .strictObject({
+      run: text.describe('The command that serves the site. {port} stands for the port to listen on.'),
+      pages: z
+        .array(text.regex(pagePath, 'must be a path such as "/" or "/cart"'))
+        .max(maxPages)
+        .default(['/'])
+        .describe('The pages to take screenshots of.'),
+      browser: text
+        .optional()
+        .describe('The program to use. Default: Chrome, Chromium or Edge, if one is found.'),
+    })
+    .optional()
+    .describe('Serves the project, for screenshots before and after each change.'),
   build: text.optional().describe('Runs before the checks.'),
   services: group({ up: text.optional(), down: text.optional() }).describe(
     'Commands that start and stop what the checks need, such as a database.',
@@ -154,7 +182,7 @@ export const settingsSchema = z.strictObject({
       mine: weight(0, 'Points for a ticket that is assigned to you.'),
     }),
   }),
-  titles: group({ commit: titlePattern, pullRequest: titlePattern }).describe(
+  titles: group({ commit: titlePattern, pullRequest: titlePattern, branch: branchPattern }).describe(
     'Patterns, with {id}, {summary}, {title}, {type} and {conventional}.',
   ),
   pullRequest: group({
@@ -183,13 +211,12 @@ export function agentOf({ agent, roles }: Pick<Settings, 'agent' | 'roles'>, rol
 }
 
 export type CheckSetting = z.infer<typeof check>;
-export type Check = Exclude<CheckSetting, string> & { name: string };
+export type Check = Exclude<CheckSetting, string | false> & { name: string };
 
 export function checksOf({ checks }: Pick<Settings, 'checks'>): Check[] {
-  return Object.entries(checks).map(([name, given]) => ({
-    name,
-    ...(typeof given === 'string' ? { run: given } : given),
-  }));
+  return Object.entries(checks).flatMap(([name, given]) =>
+    given === false ? [] : { name, ...(typeof given === 'string' ? { run: given } : given) },
+  );
 }
 
 /** Whether a person, not an agent, makes the change in this playbook. */

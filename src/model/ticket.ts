@@ -197,3 +197,14 @@ export const ticketIdPattern = /^\w[\w-]*$/;
 export function isDocumentType(type: TicketType): boolean {
   return ['discovery', 'design', 'doc'].includes(type);
 }
+
+/** What `{conventional}` stands for in the patterns of the `titles` setting. */
+export const conventionalTypes: Record<TicketType, string> = {
+  bug: 'fix',
+  feature: 'feat',
+  refactor: 'refactor',
+  discovery: 'docs',
+  design: 'docs',
+  doc: 'docs',
+  code: 'chore',
+};

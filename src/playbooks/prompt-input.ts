@@ -1,5 +1,5 @@
 import type { ConflictedFile } from '../model/conflict.ts';
-import type { Finding } from '../model/proof.ts';
+import type { Challenge, Finding } from '../model/proof.ts';
 import type { Settings } from '../model/settings.ts';
 import type { Ticket, TicketType } from '../model/ticket.ts';
 import type { Role } from './roles/role.ts';
@@ -23,7 +23,7 @@ export interface PromptInput {
   artifacts: readonly { name: string; text: string }[];
   /** Notes from earlier tickets. */
   memory?: readonly { name: string; text: string }[];
-  settings: Pick<Settings, 'checks' | 'build' | 'services'>;
+  settings: Pick<Settings, 'checks' | 'build' | 'services' | 'preview'>;
   attempt: number;
   /** In a rework: what reviewers and CI have said, and whether this role is to reply. `whole` is uncut. */
   feedback?: { text: string; whole?: string; replies: boolean };
@@ -33,6 +33,8 @@ export interface PromptInput {
   conflict?: { files: readonly ConflictedFile[] };
   /** Why the gate refused the last commit. */
   findings?: readonly Finding[];
+  /** The reviewers' tests that failed. `file` is from the working folder, and `copy` is a file that holds the test. */
+  counterexamples?: readonly (Challenge & { copy: string })[];
   /** Why a later step sent the work back. */
   objection?: string;
   /** What this role answered before. */

@@ -7,6 +7,7 @@ export const promptLimits = {
   ticket: 90_000,
   artifacts: 90_000,
   findings: 16_000,
+  counterexample: 8000,
   objection: 10_000,
   feedback: 50_000,
   part: 10_000,

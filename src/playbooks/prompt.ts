@@ -14,6 +14,7 @@ import type { PromptInput } from './prompt-input.ts';
 import { promptLimits } from './prompt-limits.ts';
 import conversationRules from './prompts/conversation-rules.md';
 import groundRules from './prompts/ground-rules.md';
+import untestableWork from './prompts/untestable-work.md';
 import { descriptionText } from './story.ts';
 
 /** One section of a prompt. */
@@ -44,6 +45,7 @@ export function promptSections(input: PromptInput): PromptSection[] {
     always(reasonToReturn(input)),
     once(blocks(groundRules.trim(), input.takesTurns && conversationRules.trim())),
     always(section('For this run', blocks(bullets(briefing), partText))),
+    once(role.dealsWithTests && (input.settings.checks.test === false ? noTestsText : untestableWork.trim())),
     once(role.seesChecks && section('The checks', checksText(input.settings))),
     once(section('From earlier tickets', memoryText(input))),
     once(
@@ -63,6 +65,7 @@ export function promptSections(input: PromptInput): PromptSection[] {
     always(section('Feedback on the pull request', feedbackText(input))),
     always(section('Conflicts with the base', input.conflict && conflictText(input.conflict))),
     always(section('Why the gate refused the last commit', findingsText(input))),
+    once(section('Counterexamples', counterexamplesText(input))),
     always(
       section('Why the work came back to you', introduce('objection', objection, promptLimits.objection)),
     ),
@@ -153,6 +156,26 @@ function feedbackText({ feedback }: PromptInput): string | undefined {
   return feedback && blocks(task, envelope('feedback', feedback.text, promptLimits.feedback));
 }
 
+const noTestsText = section(
+  'This project has no tests',
+  'So nobody plans, lists or writes any, whatever your instructions say, and no exception is needed. The developer says under `howToCheck` what a person should try.',
+);
+
+function counterexamplesText({ counterexamples = [], role }: PromptInput): string | undefined {
+  if (counterexamples.length === 0) return undefined;
+  const task = role.describeChange
+    ? 'A reviewer wrote these tests, and they failed. Fix the cause, and add each test to the change at its path: the gate runs it as it stands here. You may reformat your copy. If a test demands what the ticket does not, leave it out, and declare an exception with the rule `challenges`, its `file` and your `reason`. The next reviewer decides.'
+    : 'An earlier reviewer wrote these tests, and they failed then.';
+  const tests = counterexamples.map(({ file, why, content, copy }) =>
+    envelope(
+      'counterexample',
+      blocks(`${file}, of which ${copy} is a copy. ${why}`, content),
+      promptLimits.counterexample,
+    ),
+  );
+  return blocks(task, ...tests);
+}
+
 function checksText(settings: PromptInput['settings']): string {
   const commands = [
     { name: 'first, to start the services', run: settings.services.up },
@@ -162,7 +185,11 @@ function checksText(settings: PromptInput['settings']): string {
   ];
   const lines = commands.flatMap(({ name, run }) => (run === undefined ? [] : `${name}: \`${run}\``));
   const checks = bullets(lines);
-  return checks && `The gate runs these on a clean checkout of the commit. All must pass.\n\n${checks}`;
+  return blocks(
+    checks && `The gate runs these on a clean checkout of the commit. All must pass.\n\n${checks}`,
+    settings.preview &&
+      `The gate takes screenshots of ${settings.preview.pages.join(', ')}. List other pages that you changed under \`pages\`.`,
+  );
 }
 
 /** Returns the whole of the ticket and the feedback, if a prompt cannot hold all of them. */
@@ -228,7 +255,7 @@ function introduce(name: keyof typeof introductions, text: string | undefined, m
 
 function repairText({ problem, reply }: NonNullable<PromptInput['repair']>): string | undefined {
   const text = `Problem: ${problem}\n\nReply:\n${clipMiddle(reply, promptLimits.reply)}`;
-  return introduce('unreadable-answer', text, promptLimits.reply + 2000);
+  return introduce('unreadable-answer', text, promptLimits.reply + 4500);
 }
 
 function findingsText({ findings = [], attempt }: PromptInput): string {
@@ -239,7 +266,7 @@ function findingsText({ findings = [], attempt }: PromptInput): string {
   );
   return blocks(
     `This is attempt ${attempt} of ${maxAttempts}. The earlier work is already in the worktree. Find the cause of what follows before you change anything.`,
-    findings.some(({ rule }) => excusableRules.some((name) => name === rule)) &&
+    findings.some(({ rule }) => rule !== 'challenges' && excusableRules.some((name) => name === rule)) &&
       'Where a finding is about something that the ticket really calls for, declare it under `exceptions`, with the rule and the file that the finding names. Otherwise mend the code.',
     envelope('gate-findings', blocks(...failures), promptLimits.findings),
   );

@@ -51,7 +51,7 @@ async function backfillOrThrow(project: Project, options: BackfillOptions): Prom
   const existingWork = await findCommitsToAdopt(project, services, options.branch, base);
   if (failed(existingWork)) return existingWork;
 
-  const preview = previewOf(listed, base, options.type);
+  const preview = previewOf(project, listed, base, options.type);
   notify(
     host,
     `Adopting ${existingWork.adopted.from} at ${shortId(existingWork.adopted.commit)}, which is left as it is. Uncommitted changes are not included.`,

@@ -199,10 +199,12 @@ function newRunSpec(
 
 /** What the user is shown, and may be asked to confirm, before the claim. */
 export function previewOf(
+  { settings }: Pick<Project, 'settings'>,
   listed: TicketSummary,
   base: Pick<Base, 'branch' | 'branches'>,
   type = detectType(listed),
 ): ClaimPreview {
   const { id, title, url } = listed;
-  return { id, title, url, type, branch: branchName(id, title, base.branches), base: base.branch };
+  const branch = branchName(settings.titles.branch, { id, title, type }, base.branches);
+  return { id, title, url, type, branch, base: base.branch };
 }

@@ -96,7 +96,7 @@ async function startRun(project: Project, { text, ...request }: RunRequest): Pro
     ...request,
     id,
     title,
-    branch: branchName(id, title, base.branches),
+    branch: branchName(project.settings.titles.branch, { id, title, type: request.type }, base.branches),
     base: base.branch,
     baseCommit: base.commit,
     claimedFromBranch: await services.repository.currentBranch(),

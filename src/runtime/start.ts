@@ -112,11 +112,11 @@ export async function claimNext(
 
   for (const ticket of choice.candidates.filter(({ id }) => !options.except?.includes(id))) {
     if (failed(base)) return base;
-    const preview = previewOf(ticket, base, options.type);
+    const preview = previewOf(project, ticket, base, options.type);
     const { id, title, branch } = preview;
     if (options.confirm && !(await options.confirm(preview))) return { kind: 'declined', preview };
     if (host.signal.aborted) return { ...cancelled(), fix: 'Nothing was claimed.' };
-    const usualBranch = branchName(id, title, []);
+    const usualBranch = branchName(project.settings.titles.branch, preview, []);
     if (branch !== usualBranch)
       notify(
         host,

@@ -43,6 +43,7 @@ export function escalationFor(context: Context, event: EscalatingEvent): Escalat
     artifacts: [...new Set(finishedSteps.flatMap(({ produces }) => produces ?? []))],
     ...(event.type === 'blocked' && { toRead: event.toRead, card: event.card }),
     comments: 'comments' in event ? event.comments : undefined,
+    disputes: reason === 'disputed' && 'disputes' in event ? event.disputes : undefined,
   };
   return event.type === 'blocked' && event.denied ? aboutDenials(escalation, event.denied) : escalation;
 }
@@ -113,9 +114,13 @@ function reasonFor(event: EscalatingEvent): { reason: EscalationReason; detail: 
     case 'step-objected':
       return { reason: 'disagreement', detail: event.objection };
     case 'gate-failed': {
-      const { failureKind: kind, findings, protectedFiles = [] } = event;
+      const { failureKind: kind, findings, protectedFiles = [], disputes = [] } = event;
       if (kind === 'protected')
         return { reason: kind, detail: describeProtectedFiles(findings, protectedFiles) };
+      if (kind === 'disputed') {
+        const reasons = disputes.map(({ reason }) => `The developer says: ${reason}`);
+        return { reason: kind, detail: [...findings.slice(0, maxFindingsShown), ...reasons].join(' ') };
+      }
       if (kind === 'undecided')
         return { reason: kind, detail: findings.slice(0, maxFindingsShown).join(' ') };
       return { reason: 'attempts', detail: `The last failure was in ${findings.slice(0, 3).join(' ')}` };
@@ -131,6 +136,7 @@ const publicReasons: EscalationReason[] = [
   'attempts',
   'impossible',
   'protected',
+  'disputed',
   'disagreement',
   'card-edited',
   'card-moved',

@@ -72,7 +72,7 @@ const messages: { [Type in Event['type']]: DescribeEvent<Type> } = {
   'work-saved': () => 'The work so far is saved, and the worktree is yours',
   'base-followed': ({ by, baseCommit }, { work }) =>
     `[Gate] ${by === 'rebase' ? 'Rebased onto' : 'Merged in'} ${work.base} at ${shortId(baseCommit)}`,
-  pushed({ remote, warning }, { work: { branch, rework }, commit }) {
+  pushed({ remote, warning }, { work: { branch, rework }, state: { commit } }) {
     if (!remote) return `No remote to push ${branch} to`;
     if (rework && rework.head === commit) return `${rework.branch} has no new commit to push`;
     return `Pushed ${rework?.branch ?? branch} to ${remote}${warning ? `. ${warning}` : ''}`;

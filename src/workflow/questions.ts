@@ -123,6 +123,18 @@ export const templates: Record<EscalationReason, Template> = {
       'abort',
     ],
   },
+  disputed: {
+    question: () =>
+      'The developer and the reviewer read the ticket differently. Is the reviewer’s test right?',
+    why: 'The developer has disputed this test twice, and a second reviewer has upheld it. Only you know what the ticket means.',
+    confidence: 'low',
+    options: [
+      ['retry', 'Yes. Have the agent make it pass.'],
+      ['continue', 'No. Go on without that test.'],
+      'take-over',
+      'abort',
+    ],
+  },
   secret: {
     question: () => 'The draft contains a credential, so it was not pushed. Who should remove it?',
     why: 'Once pushed, a credential must be replaced.',

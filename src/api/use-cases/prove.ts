@@ -1,37 +1,24 @@
 // `tflo prove`: runs the gate on any commit, whoever wrote it, without a ticket or a journal.
 import path from 'node:path';
-import { gateEnvironmentFor } from '../../effects/gate/environment.ts';
+import { gateEnvironmentFor, screenshotsFor } from '../../effects/gate/environment.ts';
+import { saveCounterexamples } from '../../effects/gate/counterexamples.ts';
 import { guardGateEnvironment } from '../../effects/git-config-guard.ts';
-import { buildAgentTask } from '../../effects/steps/agent-task.ts';
-import { mayFollowDenial } from '../../effects/steps/denials.ts';
 import { parseExceptions } from '../../gate/exceptions.ts';
-import { runRules, withoutReview, withReview } from '../../gate/gate.ts';
-import { reviewRequest } from '../../gate/review-request.ts';
+import { runRules, withoutReview } from '../../gate/gate.ts';
 import { refuseUnacceptedChanges, unacceptedChangesFix } from '../../isolation/git-config-guard.ts';
 import { failed, failure, type Failure, type Result } from '../../model/failure.ts';
 import { notify } from '../../model/host.ts';
-import type { Agent } from '../../model/ports/agent.ts';
-import type { Scope } from '../../model/ports/processes.ts';
-import type { Worktree } from '../../model/ports/worktrees.ts';
 import { adaptersFor, type Project } from '../../model/project.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { Services } from '../../model/services.ts';
-import { agentOf } from '../../model/settings.ts';
 import { isDocumentType, type TicketType } from '../../model/ticket.ts';
-import { readAnswer } from '../../playbooks/answers.ts';
-import { reviewStep } from '../../playbooks/compile.ts';
-import { tierOf } from '../../playbooks/interpreter.ts';
-import type { PromptInput } from '../../playbooks/prompt-input.ts';
-import { maxDiffLength } from '../../playbooks/prompt-limits.ts';
-import { renderPrompt } from '../../playbooks/prompt.ts';
-import { readReview, reviewer } from '../../playbooks/roles/reviewer.ts';
-import { roleFor } from '../../playbooks/roles/table.ts';
 import { namedCommit } from '../../runtime/named-commit.ts';
-import { artifactsIn, type Artifacts } from '../../store/artifacts.ts';
+import { artifactsIn } from '../../store/artifacts.ts';
 import { prepareMemoryDir } from '../../store/layout.ts';
 import { catchDiskErrors, removeAll, removeOldest } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { digest, oneLine, shortId } from '../../support/text.ts';
+import { reviewWithoutTicket, type ReviewContext } from './prove-review.ts';
 
 interface ProveOptions {
   /** The default is the checkout's HEAD. */
@@ -85,18 +72,26 @@ export const prove = catchDiskErrors(async (project: Project, options: ProveOpti
     await removeAll(folder);
     const logFile = (name: string) => artifacts.pathOf(`${name}.log`);
     const unguarded = gateEnvironmentFor(services, { holder, scope, logFile, onActivity });
-    const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, range.base);
-    const gateProof = await runRules(environment, { ...range, type, exceptions: { person, developer: [] } });
-    const problem = await services.worktrees.release('gate', holder);
-    const tampered = await findConfigChange();
-    if (tampered !== undefined) return failed(tampered) ? tampered : gitConfigChanged(tampered);
+    const inGateWorktree: ReviewContext['inGateWorktree'] = async (work) => {
+      const { environment, findConfigChange } = guardGateEnvironment(services, unguarded, range.base);
+      const result = await work(environment);
+      const problem = await services.worktrees.release('gate', holder);
+      const tampered = await findConfigChange();
+      if (tampered !== undefined) return failed(tampered) ? tampered : gitConfigChanged(tampered);
+      return failed(result) ? result : (problem ?? result);
+    };
+    const screenshots = screenshotsFor(services, artifacts, 1);
+    const candidate = { ...range, type, exceptions: { person, developer: [] }, screenshots };
+    const gateProof = await inGateWorktree((environment) => runRules(environment, candidate));
     if (failed(gateProof)) return gateProof;
-    if (problem) return problem;
     const whyNoReview = options.review ? 'since the agent is manual' : 'as --no-review was given';
     let proof: Result<Proof> = agent ? gateProof : withoutReview(gateProof, whyNoReview);
-    if (agent && gateProof.pass)
-      proof = await reviewWithoutTicket({ services, agent, artifacts, scope, onActivity }, gateProof, type);
+    if (agent && gateProof.pass) {
+      const context = { services, agent, artifacts, scope, onActivity, inGateWorktree };
+      proof = await reviewWithoutTicket(context, gateProof, type);
+    }
     if (failed(proof)) return proof;
+    await saveCounterexamples(artifacts, proof);
     await artifacts.writeJson('proof.json', proof);
     await removeOldest(layout.proofs, maxProofsKept);
     return { ...proof, folder };
@@ -141,90 +136,4 @@ async function findRange(
     );
   }
   return { base: mergeBase, commit };
-}
-
-interface ReviewContext {
-  services: Services;
-  agent: Agent;
-  artifacts: Artifacts;
-  scope: Scope;
-  onActivity: (text: string) => void;
-}
-
-/** Runs the reviewer. There is no ticket, so it gets only the diff. */
-async function reviewWithoutTicket(context: ReviewContext, proof: Proof, type: TicketType) {
-  const { services, artifacts, scope } = context;
-  const holder = scope.processTag;
-  const patch = await services.repository.patch(proof.base, proof.commit, maxDiffLength);
-  if (failed(patch)) return patch;
-  const description =
-    'There is no ticket, and so no criteria. Judge the change by what its diff sets out to do.';
-  const customInstructions = await services.instructions('reviewer');
-  if (failed(customInstructions)) return customInstructions;
-  const input: PromptInput = {
-    role: roleFor(reviewStep, type),
-    own: customInstructions,
-    ticket: { title: `Commit ${shortId(proof.commit)}`, description, labels: [], criteria: [], comments: [] },
-    type,
-    artifacts: [
-      { name: 'review-request.md', text: reviewRequest(proof) },
-      { name: 'change.diff', text: patch },
-    ],
-    settings: services.settings,
-    attempt: 1,
-  };
-  const request = { holder, commit: proof.commit, scope, logFile: artifacts.pathOf('setup.log') };
-  const acquired =
-    (await services.worktrees.release('work', holder)) ??
-    (await services.worktrees.acquire({ pool: 'work', ...request }));
-  const reviewed = failed(acquired) ? acquired : await askReviewer(context, acquired.worktree, input, proof);
-  return (await services.worktrees.release('work', holder)) ?? reviewed;
-}
-
-async function askReviewer(
-  context: ReviewContext,
-  worktree: Worktree,
-  input: PromptInput,
-  proof: Proof,
-): Promise<Result<Proof>> {
-  const tryNumber = input.repair ? 2 : 1;
-  const taskInput = {
-    step: reviewStep,
-    role: input.role,
-    tier: tierOf(reviewStep, { facts: {}, failedAttempts: 0 }, context.services.settings),
-    prompt: renderPrompt(input),
-    ticketId: '',
-    attempt: 1,
-    run: tryNumber,
-  };
-  const result = await context.agent.run(await buildAgentTask(context, worktree, taskInput));
-  if ('failure' in result) {
-    const run = {
-      kind: 'agent',
-      name: 'reviewer',
-      denials: result.denials ?? [],
-      ran: result.ran,
-      needsPerson: true,
-    } as const;
-    const { settings, denials } = context.services;
-    return (
-      (mayFollowDenial(result.failure, agentOf(settings, 'reviewer')) && (await denials.explain(run))) ||
-      result.failure
-    );
-  }
-  const fix = 'Try again, or skip the review: `tflo prove --no-review`.';
-  if ((await worktree.isClean()) !== true)
-    return failure(
-      'refused',
-      'The reviewer changed files although it may only read, so its review is void.',
-      fix,
-    );
-
-  const answered = readAnswer(reviewer, result.answer);
-  const read = 'answer' in answered ? readReview(answered.answer) : answered;
-  if ('review' in read) return withReview(proof, read.review, [], context.services.repository);
-  const { problem } = read;
-  if (input.repair)
-    return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, fix);
-  return askReviewer(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);
 }

@@ -96,6 +96,7 @@ const proofItem = z.object({
   note: z.optional(z.string()),
   place: z.optional(codeLocation),
   output: z.optional(z.string()),
+  outputLabel: z.optional(z.string()),
 });
 
 const rule = z.object({
@@ -121,6 +122,9 @@ export const proof = z.object({
   exceptions: z.array(proofItem),
   /** The tests that fail without the change and pass with it. */
   redToGreen: z.array(proofItem),
+  challenges: z.array(proofItem),
+  /** Changes whenever the screenshots do, which the page asks for separately. Absent if none differ. */
+  screenshotsKey: z.optional(z.string()),
   /** Things that are worth a reviewer's look, but block nothing. */
   pointers: z.array(proofItem),
 });
@@ -217,6 +221,10 @@ const ticket = z.object({
 
 /** Oldest first. */
 const activity = z.array(z.object({ at: z.string(), text: z.string() }));
+/** Each picture is a `data:` address. */
+const screenshots = z.array(
+  z.object({ label: z.string(), before: z.optional(z.string()), after: z.string() }),
+);
 
 // The Channels page.
 const channel = z.enum(channels);
@@ -274,6 +282,7 @@ export const toPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('loading') }),
   z.object({ type: z.literal('menu'), menu, target: z.optional(pageTarget) }),
   z.object({ type: z.literal('activity'), target, activity }),
+  z.object({ type: z.literal('screenshots'), target, screenshots }),
   z.object({ type: z.literal('log'), target, window: logWindow }),
   /** The Answer command has finished. If the question is still open, it can be answered again. */
   z.object({ type: z.literal('answer-handled') }),
@@ -285,6 +294,7 @@ export const fromPanelSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('open-artifact'), target, name: z.string() }),
   z.object({ type: z.literal('open-place'), target, place: codeLocation }),
   z.object({ type: z.literal('read-activity'), target }),
+  z.object({ type: z.literal('read-screenshots'), target }),
   z.object({ type: z.literal('read-log'), target, request: logRequest }),
   /** Without a target, the first ticket is shown. */
   z.object({ type: z.literal('show'), target: z.optional(pageTarget) }),
@@ -321,6 +331,7 @@ export type PhaseBox = z.infer<typeof phaseBox>;
 export type TicketAction = z.infer<typeof action>;
 export type PanelPath = z.infer<typeof diagramPath>;
 export type PanelStep = z.infer<typeof step>;
+export type PanelScreenshots = z.infer<typeof screenshots>;
 export type PanelActivity = z.infer<typeof activity>;
 export type PanelMenu = z.infer<typeof menu>;
 export type PanelBlank = z.infer<typeof blankPage>;

@@ -1,4 +1,11 @@
-import { findingsOf, resultSources, unsandboxedNote, type Finding, type Proof } from '../../model/proof.ts';
+import {
+  describeEvidence,
+  findingsOf,
+  noTestsNote,
+  resultSources,
+  unsandboxedNote,
+} from '../../model/proof.ts';
+import type { Finding, Proof } from '../../model/proof.ts';
 import { clipMiddle, indent, oneLine, plain, shortId } from '../../support/text.ts';
 
 const statusSymbols = { passed: '✔', failed: '✘', excepted: '!', 'not-shown': '–' };
@@ -11,6 +18,16 @@ export function proofText(proof: Proof): string {
   const exceptionLines = exceptions.map(
     ({ number, rule, file, reason }) => `${number}. ${[rule, file].filter(Boolean).join(', ')}: ${reason}`,
   );
+  const challenges = (proof.challenges ?? []).flatMap(({ status, file, why }) =>
+    status === 'passed' ? `${file}: ${why}` : [],
+  );
+  const criteria = proof.criteria.map(
+    ({ isProven, text, evidence }) =>
+      `[${isProven ? 'x' : ' '}] ${oneLine(text, 150)}${evidence ? `: ${describeEvidence(evidence, (name) => `"${name}"`)}` : ''}`,
+  );
+  const pictures = (proof.screenshots ?? []).flatMap(({ page, width, before, after, differs }) =>
+    differs ? `${page}, ${width}: ${[before, after].filter(Boolean).join(' and ')}` : [],
+  );
   const worthALook = proof.pointers.map(({ message }) => message);
   return [
     `Commit ${shortId(commit)}, against base ${shortId(base)}${results ? `; test results from ${resultSources[results]}` : ''}\n`,
@@ -22,6 +39,10 @@ export function proofText(proof: Proof): string {
     ]),
     ...(proof.isUnsandboxed ? [`\n${unsandboxedNote}`] : []),
     ...listSection('Fails without this change, passes with it', proof.redToGreen),
+    ...(proof.hasNoTests ? [`\n${noTestsNote}`] : []),
+    ...listSection('Challenges that passed', challenges),
+    ...listSection('Criteria', criteria),
+    ...listSection('Screenshots that differ', pictures),
     ...listSection('Exceptions', exceptionLines),
     ...listSection('Worth a look', worthALook),
     ...(proof.unusedExceptions ?? []).map((text) => `\n${oneLine(text, 2000)}`),

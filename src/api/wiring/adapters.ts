@@ -55,6 +55,7 @@ export function createAdapters(project: Project): Adapters {
     return (
       (await refuseTrackedJournals(project, opened)) ?? {
         settings: project.settings,
+        packageRoot: project.host.packageRoot,
         repository,
         worktrees,
         processes,

@@ -78,14 +78,27 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
   const final = await project.reopen();
   if (failed(final)) return final;
 
-  const { tracker, agent, checks, build, titles, conductor, shared, sandbox } = final.settings;
+  const {
+    tracker,
+    agent,
+    checks,
+    build,
+    setup,
+    preview: site,
+    titles,
+    conductor,
+    shared,
+    sandbox,
+  } = final.settings;
   const text = lines(
     isChanged ? `Wrote ${file}${yes ? `:\n${settingsText}` : '.'}` : `${file} needs nothing more.`,
     newWorkflow && `Wrote ${newWorkflow.file}.`,
     labelsText('Created these labels', labels.names),
     '',
     checks.test === undefined &&
-      yellow('No test command was found. Set "checks.test" in tflo.json: tflo proves nothing without one.'),
+      yellow(
+        'No test command was found. Set "checks.test" in tflo.json to the command, or to false if the project has no tests.',
+      ),
     ...warnings.map(plain).map(yellow),
     addedSkills.length > 0 && `Added ${skillsOffer}. Commit them to share them.`,
     lacksSkills &&
@@ -111,7 +124,7 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     json: {
       file,
       changed: isChanged,
-      settings: { tracker, agent, checks, build, titles, conductor, shared, sandbox },
+      settings: { tracker, agent, checks, build, setup, preview: site, titles, conductor, shared, sandbox },
       labels: labels.names,
       workflow: workflow ? { file: workflow.file, state: workflow.state, needs: workflow.needs } : null,
       personas: detected.personas,
@@ -179,6 +192,11 @@ async function askChoices(
     const tracker = await askForTracker(context, offered);
     if (!tracker || failed(tracker)) return tracker;
     choices.tracker = tracker;
+  }
+  if (choices.checks && choices.checks.test === undefined) {
+    const hasNoTests = await askNoOrYes('No test command was found. Is this a project without tests?');
+    if (hasNoTests === undefined) return undefined;
+    if (hasNoTests) choices.checks = { ...choices.checks, test: false };
   }
   if (Object.keys(detected.personas).length > 0) {
     context.terminal.say(personasListText(detected.personas));

@@ -52,7 +52,7 @@ export async function runTicket(
 
   return claimAndRun(project, services, {
     ...{ tracker, board, listed: ticket, lists },
-    preview: previewOf(ticket, { branches: defaultBase.branches, branch: base.branch }, type),
+    preview: previewOf(project, ticket, { branches: defaultBase.branches, branch: base.branch }, type),
     baseCommit: base.commit,
     job: {
       claimId: job.marker,

@@ -22,13 +22,16 @@ export async function findOpeningRun(
   journal: ReadContext['journal'],
   { number, branch }: Pull,
 ): Promise<Result<Published | undefined>> {
-  const id = new RegExp(`^(?:flow-\\d+|${anyTicketId()})(?=-|$)`).exec(branch)?.[0];
-  const found = id === undefined ? undefined : await journal(id);
-  if (!found || failed(found)) return found;
-  const published = findPublishedPull(found.entries);
-  return published?.isCurrent && published.pull.number === number && published.branch === branch
-    ? published
-    : undefined;
+  // The `titles.branch` pattern may put the id anywhere, and may have changed since.
+  const ids = branch.match(new RegExp(`(?<=^|[/_-])(?:flow-\\d+|${anyTicketId()})(?=$|[/_-])`, 'g'));
+  for (const id of new Set(ids)) {
+    const found = await journal(id);
+    if (failed(found)) return found;
+    const published = found && findPublishedPull(found.entries);
+    if (published?.isCurrent && published.pull.number === number && published.branch === branch)
+      return published;
+  }
+  return undefined;
 }
 
 export async function readOpeningRun({ project, services }: ConductorContext, pull: Pull) {

@@ -1,7 +1,7 @@
 // The extension's side of an open panel. It sends the panel its data and handles the panel's messages.
 import { isDeepStrictEqual } from 'node:util';
 import * as vscode from 'vscode';
-import { readActivity } from '../../api/use-cases/ticket-details.ts';
+import { readActivity, readScreenshots } from '../../api/use-cases/ticket-details.ts';
 import {
   fromPanelSchema,
   panelStateSchema,
@@ -104,6 +104,14 @@ export class Connection {
         const { target } = message;
         const folder = this.workspace.find(target)?.ticket.folder;
         return this.#post({ type: 'activity', target, activity: folder ? await readActivity(folder) : [] });
+      }
+      case 'read-screenshots': {
+        const { target } = message;
+        const project = this.workspace.find(target)?.folder.project;
+        return (
+          project &&
+          this.#post({ type: 'screenshots', target, screenshots: await readScreenshots(project, target.id) })
+        );
       }
       case 'begin':
         return runCommand(message.command);

@@ -11,6 +11,7 @@ export function pageHtml({ source, script, style }: Record<'source' | 'script' |
     `script-src 'nonce-${nonce}'`,
     `style-src ${source}`,
     `font-src ${source}`,
+    'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
   ];

@@ -1,8 +1,11 @@
 // Converts a proof into the data of the panel's Proof section.
 import type { PanelProof, Place, ProofItem, ProofRule } from '../../api/views/panel-messages.ts';
 import {
+  describeEvidence,
+  noTestsNote,
   unsandboxedNote,
   type CommandRun,
+  type CriterionResult,
   type Finding,
   type NumberedException,
   type Proof,
@@ -35,15 +38,27 @@ export function panelProof(
     verdict: pass
       ? `Passed${exceptionCount > 0 ? `, with ${plural(exceptionCount, 'exception')}` : ''}`
       : `Not passed${failedRuleCount > 0 ? `: ${plural(failedRuleCount, 'rule')} failed` : ''}`,
-    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isOutdated ? ' The work has gone on since.' : ''}${proof.isUnsandboxed ? ` ${unsandboxedNote}` : ''}`,
+    about: `Gate run ${gateRuns.at(-1)?.run ?? 1}, on commit ${shortId(commit)} against base ${shortId(base)}.${isOutdated ? ' The work has gone on since.' : ''}${proof.hasNoTests ? ` ${noTestsNote}` : ''}${proof.isUnsandboxed ? ` ${unsandboxedNote}` : ''}`,
     ran: applied.filter(({ isJudged }) => !isJudged).map(ruleOf),
     judged: applied.filter(({ isJudged }) => isJudged).map(ruleOf),
     unshown: groupBySummary(rules.filter(({ status }) => status === 'not-shown')).map(ruleOf),
     criteria: limitedList(proof.criteria, (criterion) => ({
-      status: criterion.isProven ? 'passed' : 'failed',
+      status: criterion.isProven ? 'passed' : criterion.evidence ? 'not-shown' : 'failed',
       text: oneLine(criterion.text, 500),
+      note: describeCriterion(criterion),
       place: placeOf(criterion),
     })),
+    challenges: limitedList(
+      (proof.challenges ?? []).filter(({ status }) => status === 'passed'),
+      ({ why, file, content, failsOnBase }) => ({
+        status: 'passed',
+        text: oneLine(why, 300),
+        note: `${oneLine(file)}${failsOnBase ? ', which fails on the base' : ''}`,
+        output: clipMiddle(plain(content), 4000),
+        outputLabel: 'The test',
+      }),
+    ),
+    screenshotsKey: proof.screenshots?.find(({ differs }) => differs)?.after,
     exceptions: limitedList(proof.exceptions, exceptionOf),
     redToGreen: limitedList(proof.redToGreen, (test) => ({ status: 'passed', text: oneLine(test, 300) })),
     pointers: [
@@ -56,6 +71,12 @@ export function panelProof(
       ...limitedList(proof.alreadyRed, notedAs('already failing on the base')),
     ],
   };
+}
+
+function describeCriterion({ evidence, isByClarifier }: CriterionResult): string | undefined {
+  const shown = evidence && describeEvidence(evidence, (name) => `“${oneLine(name)}”`);
+  const task = evidence?.kind === 'byHand' && evidence.text && oneLine(evidence.text, 300);
+  return [isByClarifier && 'written by tflo', shown, task].filter(Boolean).join('; ') || undefined;
 }
 
 /** Whether the proof links to this file and line. The panel may open no other place. */

@@ -3,6 +3,7 @@
 import { runRules } from '../../gate/gate.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
+import { checksOf } from '../../model/settings.ts';
 import type { WorktreeSnapshot } from '../../model/ports/worktrees.ts';
 import { blockingFindings } from '../../model/proof.ts';
 import { startCommitOf } from '../../model/run.ts';
@@ -45,7 +46,7 @@ export async function tryOnNewBase(
   if (failed(remainingChanges)) return remainingChanges;
   if (remainingChanges.length === 0)
     return blocked('reached-base', `${baseMovedText}, and already has the whole change.`);
-  if (Object.keys(services.settings.checks).length === 0)
+  if (checksOf(services.settings).length === 0)
     return { note: `${baseMovedText}. The change merges with it cleanly.` };
 
   const checkGitConfig = await watchTicketWorktree(context, 'trial');

@@ -3,13 +3,14 @@ import { relevantOutput } from '../../gate/relevant-output.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { hasFailed } from '../../model/proof.ts';
+import { deliveredBranchOf } from '../../model/run.ts';
+import { isAncestor } from '../base/changes.ts';
+import { checkpointsFor } from '../checkpoints.ts';
 import type { EffectContext, EffectHandler } from '../context.ts';
 import { recordProof, ruleSelectionFor, findUnpushedSecrets } from '../gate/proofs.ts';
 import { watchGitConfig } from '../git-config-guard.ts';
 import { findCommitLeftAsItWas } from '../pull-request/replies.ts';
-import { reworkSummary, titleFor } from '../pull-request/titles.ts';
 import { resolveReadOnlyChanges } from '../steps/read-only.ts';
-import { readChangeDescription } from '../stored-artifacts.ts';
 import { readyWorktree } from '../worktree/acquire.ts';
 import { askAboutSubmodules } from '../worktree/submodules.ts';
 import {
@@ -18,6 +19,7 @@ import {
   recordExpectedWorktree,
 } from '../worktree/unexpected-changes.ts';
 import { checkHookOnBase } from './hook-trial.ts';
+import { commitMessage } from './message.ts';
 
 /** Commits the worktree for the gate to prove. A hook's refusal counts as a gate failure. */
 export const commit: EffectHandler<'commit'> = async (context) => {
@@ -33,9 +35,10 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   if (failed(worktree)) return worktree;
   const question = await askAboutSubmodules(worktree);
   if (question) return question;
-  const problem = await prepareHistory(context, worktree);
+  const problem = (await prepareHistory(context, worktree)) ?? (await undoEarlierAttempt(context, worktree));
   if (problem) return problem;
-  const message = titleFor(services.settings.titles.commit, work, await commitSummary(context));
+  const parent = await services.repository.branchHead(work.branch);
+  const message = await commitMessage(context);
   // Hooks such as `npm test` run the agent's code, which could change git's config. An unproven draft skips them.
   const checkGitConfig = state.isUnproven ? undefined : await watchGitConfig(context, worktree, 'commit');
   if (failed(checkGitConfig)) return checkGitConfig;
@@ -48,7 +51,11 @@ export const commit: EffectHandler<'commit'> = async (context) => {
     ? undefined
     : await recordExpectedWorktree(context, 'snapshot' in result ? result.snapshot : undefined);
   if (recordFailure) return recordFailure;
-  if ('commit' in result) return { type: 'committed', commit: result.commit };
+  if ('commit' in result) {
+    if (parent !== undefined && !keepsCommits && (await isOnlyCommitAfter(context, parent, result.commit)))
+      await checkpointsFor(context).attemptCommit.write({ commit: result.commit, parent });
+    return { type: 'committed', commit: result.commit };
+  }
 
   const hookProblem = await checkHookOnBase(context, result);
   if (failed(hookProblem)) return hookProblem;
@@ -66,13 +73,6 @@ export const commit: EffectHandler<'commit'> = async (context) => {
   return recordProof(context, proofOfHookRefusal(candidate, result.refusedBy, result.output));
 };
 
-async function commitSummary({ services, state, artifacts }: EffectContext): Promise<string | undefined> {
-  const { work, conflict } = state;
-  if (conflict && (await services.repository.branchHead(work.branch)) === conflict.merge)
-    return `resolve conflicts with ${work.base}`;
-  return work.rework ? reworkSummary(work.rework) : (await readChangeDescription(state, artifacts))?.summary;
-}
-
 async function prepareHistory(context: EffectContext, worktree: Worktree): Promise<Result> {
   const { work, gateRuns } = context.state;
   const problem = await resolveReadOnlyChanges(context, worktree);
@@ -83,4 +83,31 @@ async function prepareHistory(context: EffectContext, worktree: Worktree): Promi
   const leaks = await findUnpushedSecrets(context, head);
   if (failed(leaks)) return leaks;
   return leaks.findings.length > 0 ? worktree.uncommit(leaks.from) : undefined;
+}
+
+async function isOnlyCommitAfter(
+  { services }: EffectContext,
+  parent: string,
+  commit: string,
+): Promise<boolean> {
+  const added = await services.repository.history(commit, [parent]);
+  return !failed(added) && added.length === 1;
+}
+
+/**
+ * Takes back tflo's commit of a failed attempt, so that all attempts become one commit. A commit stays if it has been
+ * pushed, if a person has approved it or works on top of it, or if any other commit follows it.
+ */
+async function undoEarlierAttempt(context: EffectContext, worktree: Worktree): Promise<Result> {
+  const { services, state } = context;
+  const { repository } = services;
+  const { work, gateRuns, byHand, approvedCommit, isUnproven } = state;
+  const { commit, pass } = gateRuns.at(-1) ?? {};
+  if (commit === undefined || pass || byHand || isUnproven || approvedCommit === commit) return undefined;
+  const made = await checkpointsFor(context).attemptCommit.read();
+  if (made?.commit !== commit || (await repository.branchHead(work.branch)) !== commit) return undefined;
+  const pushed = await repository.pushedHead(deliveredBranchOf(work));
+  return pushed !== undefined && (await isAncestor(repository, commit, pushed))
+    ? undefined
+    : worktree.uncommit(made.parent);
 }

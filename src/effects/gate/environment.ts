@@ -1,7 +1,11 @@
+import path from 'node:path';
 import type { GateEnvironment } from '../../gate/checks/types.ts';
+import type { RuleInput } from '../../gate/rule.ts';
 import type { Scope } from '../../model/ports/processes.ts';
 import type { Services } from '../../model/services.ts';
+import type { Artifacts } from '../../store/artifacts.ts';
 import { digest } from '../../support/text.ts';
+import { attachmentsFolder } from '../steps/attachments.ts';
 
 interface GateEnvironmentOptions extends Pick<GateEnvironment, 'logFile' | 'onActivity'> {
   /** The id under which the gate's worktree is held. The caller must release it. */
@@ -43,4 +47,16 @@ export function gateEnvironmentFor(
     onActivity,
     ...folders,
   };
+}
+
+/** The pictures go among the attachments, which every kind of agent may open. */
+export function screenshotsFor(
+  { settings, packageRoot }: Services,
+  artifacts: Artifacts,
+  gateRun: number,
+  morePages: readonly string[] = [],
+): RuleInput['screenshots'] {
+  const camera = path.join(packageRoot, 'dist', 'camera.cjs');
+  const folder = `${attachmentsFolder}/screenshots-${gateRun}`;
+  return settings.preview && { camera, morePages, proofFolder: artifacts.pathOf('.'), folder };
 }

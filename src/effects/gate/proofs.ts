@@ -1,6 +1,6 @@
 // Helpers for the effects around the gate: which rules apply, storing a proof, and whether it is still valid.
 import { scanHistory } from '../../gate/rules/secrets.ts';
-import { classifyGateFailure, withSandboxState } from '../../gate/verdict.ts';
+import { classifyGateFailure, repeatedDisputes, withSandboxState } from '../../gate/verdict.ts';
 import type { FailedCommand } from '../../model/escalation.ts';
 import type { EffectResult } from '../../model/event.ts';
 import { failed, type Result } from '../../model/failure.ts';
@@ -42,6 +42,7 @@ export async function recordProof(
     commit,
     findings: findingLines(proof),
     protectedFiles: blockingFindings(proof).flatMap(({ rule, file }) => (rule === 'protected' && file) || []),
+    disputes: repeatedDisputes(proof),
     failureKind: classifyGateFailure(proof, state.work.type),
     ran: firstFailedCommand(proof),
   };

@@ -1,16 +1,28 @@
 // Writes a pull request's description from the proof and from what the agents said about the change.
-import { exceptionsNotice, proofTable, type Links } from '../../gate/proof-table.ts';
+import {
+  exceptionsNotice,
+  proofDetails,
+  proofSummary,
+  proofWarnings,
+  type Links,
+} from '../../gate/proof-table.ts';
 import { boardOfSource, findTracker } from '../../integrations/providers.ts';
 import type { ChangedFile } from '../../model/ports/repository.ts';
 import { blockingFindings, type Proof } from '../../model/proof.ts';
 import type { State, RunSpec } from '../../model/state.ts';
-import { isDocumentType, type TicketType } from '../../model/ticket.ts';
+import type { TicketType } from '../../model/ticket.ts';
 import type { ChangeDescription } from '../../playbooks/roles/role.ts';
-import { blocks, bullets, code, inline, numbered, prose } from '../../support/markdown.ts';
-import { fillTemplate } from './template.ts';
+import { blocks, bullets, code, inert, inline, prose } from '../../support/markdown.ts';
+import { oneLine } from '../../support/text.ts';
+import { fillTemplate, labelled, type Section } from './template.ts';
 
 interface BodyInput {
   state: State;
+  title: string;
+  /** What the clarifier says will be true once the ticket is done. */
+  objective?: string;
+  /** The table of pictures before and after. */
+  screenshots?: string;
   /** The agent's account of the change. Absent when a person wrote it. */
   changeDescription: ChangeDescription | undefined;
   files: readonly ChangedFile[];
@@ -39,50 +51,56 @@ const detailLabels: Partial<Record<TicketType, string>> = {
 const listItems = (items: readonly string[] = []) =>
   items.slice(0, maxItemsListed).map((item) => inline(item, 500));
 
+/** Leads with what a reviewer must know, and folds the rest away. */
 export function pullRequestBody(input: BodyInput): string {
-  const { state, changeDescription, files, proof, assumptions, links, template, newBase } = input;
+  const { state, changeDescription: said, proof, assumptions, links, template, newBase } = input;
   const { work } = state;
-  const defaultManualCheck = isDocumentType(work.type)
-    ? 'Read the document beside the code that it speaks of.'
-    : `Check out ${code(work.rework?.branch ?? work.branch)} and try what the ticket describes.`;
-  const risk = changeDescription?.risk ? prose(changeDescription.risk) : 'No risk was declared.';
-  const sections = [
+  const isByHand = Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits);
+  const risk = said?.risk?.trim() ?? '';
+  const byHand = (proof?.criteria ?? []).flatMap(({ text, evidence }) =>
+    evidence?.kind === 'byHand' ? (evidence.text ?? text) : [],
+  );
+  const sections: Section[] = [
+    { topic: 'summary', body: summary(input) },
+    { topic: 'motivation', body: prose(input.objective ?? ''), isOptional: true },
+    { topic: 'files', body: fileList(input.files), isOptional: true },
     {
-      heading: 'Summary',
-      body: summary(input),
-      headingPattern: /summary|description|overview|purpose|motivation|\bwhy\b|^what\W*$|what does|context/i,
+      topic: 'risk',
+      label: 'Risk',
+      body: /^(none|no risks?|n\/a)?\.?$/i.test(risk) ? '' : prose(withoutLabel('Risk', risk)),
     },
-    { heading: 'What changed', body: fileList(files), headingPattern: /change/i },
+    { topic: 'notes', label: 'Left open', body: bullets(listItems(said?.remaining)), keepsLabel: true },
+    { topic: 'notes', label: 'Assumptions', body: bullets(listItems(assumptions)), keepsLabel: true },
+    { body: proof ? proofWarnings(proof, links) : '' },
     {
-      heading: 'Proof',
+      topic: 'byHand',
+      label: 'To check by hand',
+      body: bullets(listItems([...byHand, ...(said?.howToCheck ?? [])])),
+    },
+    { topic: 'screenshots', body: input.screenshots ?? '' },
+    {
+      topic: 'proof',
       body: blocks(
-        proof && proofTable(proof, links),
+        proof && proofSummary(proof, links),
         describeResolution(state),
         newBase && inline(newBase, 1000),
-        Boolean(state.byHand ?? work.adopted ?? work.rework?.hasOthersCommits) &&
-          'A person wrote some or all of this change by hand.',
+        isByHand && 'A person wrote some or all of this change by hand.',
       ),
-      headingPattern: /^(?!how to|steps).*(test|verif|proof|evidence)/i,
     },
-    {
-      heading: 'Assumptions',
-      body: bullets(listItems(assumptions)) || 'None were declared.',
-      headingPattern: /assumption|notes/i,
-    },
-    {
-      heading: 'How to check by hand',
-      body: numbered(listItems(changeDescription?.howToCheck)) || defaultManualCheck,
-      headingPattern: /how to|steps|\bQA\b|manual/i,
-    },
-    {
-      heading: 'Risk and rollback',
-      body: blocks(risk, 'To roll back, revert this pull request.'),
-      headingPattern: /risk|rollback|impact/i,
-    },
+    { topic: 'tickets', body: references(input) },
   ];
-  const warning = state.isUnproven && unprovenWarning(proof);
-  return blocks(warning, proof && exceptionsNotice(proof), fillTemplate(sections, template));
+  const { text, unplaced } = fillTemplate(sections, template);
+  const files = unplaced.some(({ topic }) => topic === 'files') && blocks('**Files**', fileList(input.files));
+  return blocks(
+    state.isUnproven && unprovenWarning(proof),
+    proof && exceptionsNotice(proof),
+    text,
+    folded(blocks(proof && proofDetails(proof, links), files)),
+  );
 }
+
+export const folded = (text: string) =>
+  blocks('<details><summary>What tflo ran</summary>', text, '</details>');
 
 /** Says where the change conflicted with its base, since a reviewer should read those files with care. */
 export function describeResolution({ conflict, work }: State): string | undefined {
@@ -93,24 +111,36 @@ export function describeResolution({ conflict, work }: State): string | undefine
   );
 }
 
-function summary(input: BodyInput): string {
-  const { state, changeDescription, proof, files, links, overlaps } = input;
-  const { work, facts } = state;
-  const hasWebUrl = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
-  const ticket = `${work.card ? `Ticket ${work.id}` : 'Request'}: ${inline(work.title)}`;
+const repeats = (title: string, text: string) =>
+  title.toLowerCase().includes(inert(oneLine(text)).replace(/\.$/, '').toLowerCase());
+
+function summary({
+  state: { work, facts },
+  changeDescription: said,
+  title,
+  proof,
+  files,
+  links,
+}: BodyInput): string {
   const document =
     facts.document && files.find(({ path }) => `/${path}`.endsWith(`/${facts.document ?? ''}`))?.path;
   const url = document && proof && links.fileUrl(proof.commit, document);
   const label = detailLabels[work.type];
-  const regressionTests = work.type === 'bug' ? listItems(proof?.redToGreen.slice(0, 3)).join('; ') : '';
+  const details = prose(withoutLabel(label, said?.details ?? ''));
+  const namesItself = label === undefined || details.slice(0, 60).toLowerCase().includes(label.toLowerCase());
   return blocks(
-    prose(changeDescription?.summary ?? work.title),
-    changeDescription?.details && withLabel(label, prose(withoutOwnLabel(label, changeDescription.details))),
+    said?.summary !== undefined && !repeats(title, said.summary) && prose(said.summary),
+    details && (namesItself ? details : labelled(label, details)),
     document && `**The document.** ${url ? `[${code(document)}](${url})` : code(document)}`,
-    regressionTests && `**Regression test.** ${regressionTests}`,
-    Boolean(changeDescription?.remaining?.length) &&
-      withLabel('Left open', bullets(listItems(changeDescription?.remaining))),
-    hasWebUrl ? `[${ticket}](${work.url ?? ''})` : ticket,
+  );
+}
+
+function references({ state: { work }, title, links, overlaps }: BodyInput): string {
+  const hasWebUrl = work.url !== undefined && /^https?:\/\/[^\s<>()]+$/.test(work.url);
+  const name = work.card ? `Ticket ${work.id}` : 'Request';
+  const ticket = repeats(title, work.title) ? work.card && name : `${name}: ${inline(work.title)}`;
+  return blocks(
+    ticket && (hasWebUrl ? `[${ticket}](${work.url ?? ''})` : ticket),
     work.stackedOn && `Stacked on #${work.stackedOn.pull}, which must be merged first.`,
     overlaps,
     closingLine(work, links.repo),
@@ -121,10 +151,6 @@ function closingLine({ id, card }: RunSpec, repo = ''): string | undefined {
   return (
     card && findTracker(card.source)?.tracker.closingLine?.({ board: boardOfSource(card.source), id }, repo)
   );
-}
-
-function withLabel(label: string | undefined, text: string): string {
-  return label === undefined ? text : `**${label}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
 }
 
 function unprovenWarning(proof: Proof | undefined): string {
@@ -143,6 +169,6 @@ export function fileList(files: readonly ChangedFile[]): string {
 }
 
 /** An agent that is told to begin with the root cause often begins with "Root cause:". */
-function withoutOwnLabel(label: string | undefined, text: string): string {
-  return label ? text.replace(new RegExp(`^\\**${label}\\**[:.]\\**\\s+`, 'i'), '') : text;
+function withoutLabel(label: string | undefined, text: string): string {
+  return label ? text.replace(new RegExp(`^[\\s#*_]*${label}[*_]*\\s*[-–—:.\\n][*_]*\\s+`, 'i'), '') : text;
 }

@@ -1,5 +1,5 @@
 // Opens a ticket's pull request, or updates the open one after a rework or a restack.
-import { exceptionsNotice, proofTable } from '../../gate/proof-table.ts';
+import { exceptionsNotice, proofDetails, proofSummary } from '../../gate/proof-table.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { Forge, PullRequest } from '../../model/ports/forge.ts';
 import type { PullText, Pulls } from '../../model/ports/pulls.ts';
@@ -7,6 +7,7 @@ import type { ChangedFile } from '../../model/ports/repository.ts';
 import type { Proof } from '../../model/proof.ts';
 import { deliveredBranchOf, maxReworks } from '../../model/run.ts';
 import type { Rework, State } from '../../model/state.ts';
+import { clarifier } from '../../playbooks/roles/clarifier.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { blocks, bullets, code, inline, prose } from '../../support/markdown.ts';
 import { shortId } from '../../support/text.ts';
@@ -17,16 +18,18 @@ import {
   lastProof,
   passingProof,
   readChangeDescription,
+  readRoleAnswer,
   allAssumptions,
   findChangeBase,
 } from '../stored-artifacts.ts';
 import { requirePulls } from '../ticket/subjects.ts';
-import { describeResolution, pullRequestBody } from './body.ts';
+import { describeResolution, folded, pullRequestBody } from './body.ts';
 import { describeConflictingPulls } from './conflicting-pulls.ts';
 import { keepPeoplesEdits } from './edits.ts';
 import { checkForNewComments, describeSource } from './feedback.ts';
 import { withoutUnprovenWarning } from './outdated-proof.ts';
 import { readReplies, writeReplies } from './replies.ts';
+import { describeScreenshots } from './screenshots.ts';
 import { readTemplate } from './template.ts';
 import { titleFor } from './titles.ts';
 
@@ -113,7 +116,13 @@ async function reportRework(
   const text = blocks(
     `**tflo:** ${describeRound(state, rework)}`,
     bullets(unthreadedReplies),
-    !isAnswerOnly && blocks(describeResolution(state), exceptionsNotice(proof), proofTable(proof, forge)),
+    !isAnswerOnly &&
+      blocks(
+        describeResolution(state),
+        exceptionsNotice(proof),
+        proofSummary(proof, forge),
+        folded(proofDetails(proof, forge)),
+      ),
   );
   const hasNews = !isAnswerOnly || unthreadedReplies.length > 0;
   const problem = hasNews ? await pulls.comment(number, `round-${work.marker}`, text) : undefined;
@@ -146,9 +155,23 @@ async function composeText(
   const assumptions = await allAssumptions(state, artifacts);
   const overlaps = await describeConflictingPulls(context, forge.pulls, files);
   if (failed(overlaps)) return overlaps;
+  const screenshots = proof && (await describeScreenshots(context, forge, proof));
+  if (failed(screenshots)) return screenshots;
+  const objective = (await readRoleAnswer(clarifier, state, artifacts))?.objective;
   const newBase = await artifacts.read(newBaseFile);
   const title = titleFor(settings.titles.pullRequest, work, changeDescription?.summary);
-  const change = { state, changeDescription, files, proof, assumptions, newBase, overlaps };
+  const change = {
+    state,
+    title,
+    objective,
+    changeDescription,
+    files,
+    proof,
+    assumptions,
+    newBase,
+    overlaps,
+    screenshots,
+  };
   const body = withoutCredentials(pullRequestBody({ ...change, links: forge, template }));
   return { title: withoutCredentials(isUnproven ? `[UNPROVEN] ${title}` : title), body, files };
 }

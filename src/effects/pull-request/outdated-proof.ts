@@ -3,8 +3,8 @@ import type { Result } from '../../model/failure.ts';
 import type { Pull, Pulls } from '../../model/ports/pulls.ts';
 import { shortId } from '../../support/text.ts';
 
-/** Matches the first words of `proofTable`. Published descriptions contain them, so they must not change. */
-const proofLine = /^tflo ran these itself on commit \[?`([0-9a-f]+)`/gm;
+/** Matches the first words of `proofSummary`, and those in the descriptions that release 0.1.0 published. */
+const proofLine = /^(?:\*\*Proof\*\* of|tflo ran these itself on commit) \[?`([0-9a-f]+)`/gm;
 
 const unprovenWarning = (head: string, proven: string) =>
   `⚠️ **Commit \`${head}\` is not proven.** This description and the results below are for commit \`${proven}\`. They do not cover what the branch has gained or lost since.`;

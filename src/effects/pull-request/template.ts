@@ -2,15 +2,37 @@
 import { failed, type Result } from '../../model/failure.ts';
 import type { Repository } from '../../model/ports/repository.ts';
 import { fenceAfter } from '../../support/fences.ts';
-import { blocks, section } from '../../support/markdown.ts';
+import { blocks } from '../../support/markdown.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 
+/** What a template's heading asks for. The first topic that matches counts. A checklist is for a person to fill in. */
+const topics = {
+  checklist:
+    /check ?list|^\W*type\b|\b(types?|kind) of\b|licen[cs]e|\bCLA\b|before (you )?submit|release note|change ?log/i,
+  screenshots: /screen ?(shot|cap|record)|before.*after|\b(demo|visuals?|preview)\b/i,
+  byHand: /how (to|can|should|do)\b|steps|\bQA\b|manual|instructions/i,
+  proof: /\b(test|verif|validat|proof|evidence)/i,
+  risk: /risk|rollback|impact|breaking|compatib|user.facing|drawback/i,
+  tickets: /\b(issues?|tickets?|closes|fixes|resolves|references?|links?|related|jira|card)\b/i,
+  notes: /assumption|\b(notes?|additional|other|further|anything else)\b/i,
+  summary: /summary|descri|overview|^\W*what\W*$|what (does|is this)|about/i,
+  motivation: /motivation|\bwhy\b|context|background|purpose|problem|rationale|reason|goal/i,
+  files: /change|solution|approach|implementation|^\W*how\W*$/i,
+};
+type Topic = keyof typeof topics;
+
 export interface Section {
-  heading: string;
+  topic?: Topic;
   body: string;
-  /** Matches the template headings under which this section belongs. */
-  headingPattern: RegExp;
+  /** It stands before the body, unless a heading of the template says the same. */
+  label?: string;
+  keepsLabel?: boolean;
+  /** It is shown only if the template asks for it. */
+  isOptional?: boolean;
 }
+
+export const labelled = (label: string | undefined, text: string) =>
+  label === undefined ? text : `**${label}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
 
 const templatePaths = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 const maxTemplateLength = 15_000;
@@ -29,26 +51,34 @@ export async function readTemplate(
   return typeof text === 'string' && text.length > maxTemplateLength ? undefined : text;
 }
 
-export function fillTemplate(sections: readonly Section[], template = ''): string {
-  const unplaced = new Set(sections.filter(({ body }) => body !== ''));
-  const templateParts = splitAtHeadings(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map(
-    ({ heading, text }) => {
-      // A checklist is for a person to fill in.
-      const isChecklist = /check ?list|^type\b|\btypes? of\b/i.test(heading);
-      const match = isChecklist
-        ? undefined
-        : [...unplaced].find(({ headingPattern }) => headingPattern.test(heading));
-      if (!match) return text.trim();
-      unplaced.delete(match);
-      const [title, ...rest] = text.trim().split('\n');
-      return blocks(title, match.body, rest.join('\n').trim());
-    },
-  );
-  const extraSections = [...unplaced].map(({ heading, body }) => section(heading, body));
-  // The summary comes first even if the template has no heading for it.
-  return sections[0] && unplaced.has(sections[0])
-    ? blocks(extraSections[0], ...templateParts, ...extraSections.slice(1))
-    : blocks(...templateParts, ...extraSections);
+/** The sections that no heading asks for follow the summary, so that a long template cannot bury them. */
+export function fillTemplate(
+  sections: readonly Section[],
+  template = '',
+): { text: string; unplaced: Section[] } {
+  const parts = splitAtHeadings(template.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n')).map((part) => ({
+    ...part,
+    topic: (Object.keys(topics) as Topic[]).find((topic) => topics[topic].test(part.heading)),
+  }));
+  // The summary says what changed and why, so it also serves for a heading that asks only one of those.
+  const forSummary = ['summary', 'files', 'motivation'].flatMap(
+    (topic) => parts.find((part) => part.topic === topic) ?? [],
+  )[0];
+  if (forSummary) forSummary.topic = 'summary';
+
+  let unplaced = sections.filter(({ body }) => body !== '');
+  const filled = parts.map(({ topic, text }) => {
+    const own = unplaced.filter((each) => topic !== undefined && each.topic === topic);
+    unplaced = unplaced.filter((each) => !own.includes(each));
+    const [heading, ...rest] = text.trim().split('\n');
+    const bodies = own.map(({ body, label, keepsLabel }) => (keepsLabel ? labelled(label, body) : body));
+    return own.length > 0 ? blocks(heading, ...bodies, rest.join('\n').trim()) : text.trim();
+  });
+  const extra = unplaced
+    .filter(({ isOptional }) => !isOptional)
+    .map(({ label, body }) => labelled(label, body));
+  const at = forSummary ? parts.indexOf(forSummary) + 1 : 0;
+  return { text: blocks(...filled.toSpliced(at, 0, ...extra)), unplaced };
 }
 
 function splitAtHeadings(template: string): { heading: string; text: string }[] {

@@ -1,21 +1,12 @@
 // Builds the titles of commits and pull requests.
-import type { Rework, RunSpec } from '../../model/state.ts';
+import type { RunSpec } from '../../model/state.ts';
+import { conventionalTypes } from '../../model/ticket.ts';
 import { withoutCredentials } from '../../support/credentials/scan.ts';
 import { inert } from '../../support/markdown.ts';
 import { oneLine } from '../../support/text.ts';
 
 const maxTitleLength = 100;
 const maxConventionalLength = 72;
-
-const conventionalTypes: Record<RunSpec['type'], string> = {
-  bug: 'fix',
-  feature: 'feat',
-  refactor: 'refactor',
-  discovery: 'docs',
-  design: 'docs',
-  doc: 'docs',
-  code: 'chore',
-};
 
 /** Fills in a pattern from the `titles` setting. The ticket's title is used if there is no summary. */
 export function titleFor(
@@ -39,10 +30,4 @@ export function titleFor(
     pattern.replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole),
     isConventional ? maxConventionalLength : maxTitleLength,
   );
-}
-
-/** The summary for a rework's commit. The developer's own would repeat an earlier commit's title. */
-export function reworkSummary({ kind, count, isUncounted }: Rework): string {
-  if (kind !== 'rework') return 'fit the change to its new base';
-  return isUncounted ? 'address a follow-up' : `address feedback, round ${count}`;
 }

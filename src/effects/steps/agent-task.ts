@@ -1,5 +1,6 @@
 // Builds the task for one run of an agent: its prompt, its answer's schema, its permissions and its limits.
 import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
 import { latestHandoff } from '../../handoffs/store.ts';
 import { failed, type Result } from '../../model/failure.ts';
 import type { AgentTask, Tier } from '../../model/ports/agent.ts';
@@ -19,9 +20,16 @@ import { oneLine } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
 import { unreadComments, withMessages } from '../../triage/comments.ts';
 import type { EffectContext } from '../context.ts';
+import { copyOf, readCounterexamples } from '../gate/counterexamples.ts';
 import { feedbackText, readFeedback, isFeedbackStep } from '../pull-request/feedback.ts';
 import { readReplies } from '../pull-request/replies.ts';
-import { answerFile, readRoleAnswer, lastProof, objectionFile } from '../stored-artifacts.ts';
+import {
+  answerFile,
+  readChangeDescription,
+  readRoleAnswer,
+  lastProof,
+  objectionFile,
+} from '../stored-artifacts.ts';
 import { readCriteria } from '../ticket/criteria.ts';
 import { attachmentsFolder, fetchAttachments } from './attachments.ts';
 import type { OpenConversation } from './conversations.ts';
@@ -197,6 +205,7 @@ async function gatherPromptInput(
       editedCriteria || addedCriteria.length > 0 ? await readCriteria(context, ticket) : undefined,
     conflict: isMending && !state.conflict?.isResolved ? state.conflict : undefined,
     findings: proof ? blockingFindings(proof) : [],
+    counterexamples: isMending || step.judges ? await counterexamplesFor(context, step) : undefined,
     objection: sentBackBy === undefined ? undefined : await artifacts.read(objectionFile(sentBackBy)),
     earlierAnswer: earlierAnswerFile === undefined ? undefined : await artifacts.read(earlierAnswerFile),
     notes: state.notes,
@@ -212,6 +221,18 @@ async function gatherPromptInput(
       mayHaveEdited && conversation?.id === undefined ? (await latestHandoff(artifacts))?.text : undefined,
     repair: repair === undefined ? undefined : { problem: repair, reply: lastReply },
   };
+}
+
+/** A reviewer needs only those that the developer disputes, since the diff shows the others. */
+async function counterexamplesFor({ services, state, artifacts }: EffectContext, step: RunStep) {
+  const all = await readCounterexamples(artifacts);
+  const exceptions = all.length > 0 ? (await readChangeDescription(state, artifacts))?.exceptions : undefined;
+  if (step.judges && !exceptions?.some(({ rule }) => rule === 'challenges')) return undefined;
+  return all.map((each) => ({
+    ...each,
+    file: path.posix.relative(services.repository.prefix, each.file),
+    copy: artifacts.pathOf(copyOf(each)),
+  }));
 }
 
 function partBriefing({ state }: EffectContext, step: RunStep): string[] {

@@ -1,4 +1,5 @@
 // The acceptance criteria that a change is held to. A person can edit them in the story, and add to them in a message.
+import type { Criterion } from '../../gate/rules/criteria.ts';
 import type { Facts } from '../../model/playbook.ts';
 import type { Ticket } from '../../model/ticket.ts';
 import { clarifier } from '../../playbooks/roles/clarifier.ts';
@@ -17,6 +18,14 @@ export async function readCriteria({ state, artifacts }: Stored, ticket: Ticket)
   const { editedCriteria, addedCriteria = [] } = state.facts;
   const first = editedCriteria ?? criteriaOf(ticket, await readRoleAnswer(clarifier, state, artifacts));
   return [...first, ...addedCriteria];
+}
+
+/** Marks the criteria that the clarifier wrote, and that no person has edited since. */
+export async function readCriteriaWithOrigin(stored: Stored, ticket: Ticket): Promise<Criterion[]> {
+  const brief = await readRoleAnswer(clarifier, stored.state, stored.artifacts);
+  const written = criteriaOf(ticket, undefined).length > 0 ? [] : (brief?.criteria ?? []);
+  const all = await readCriteria(stored, ticket);
+  return all.map((text) => (written.includes(text) ? { text, isByClarifier: true } : { text }));
 }
 
 /** Applies an answer's new and withdrawn criteria. An agent cannot withdraw one that the ticket itself has. */

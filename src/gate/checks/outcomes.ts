@@ -10,6 +10,8 @@ export const treeNames: Record<Tree, string> = {
   'base-tests': "the commit with the base's tests",
   'new-tests': "the base with the commit's tests",
   broken: 'a copy with its source broken on purpose',
+  challenge: 'the commit with a challenge',
+  'base-challenge': 'the base with a challenge',
 };
 
 /** The exit code is not enough: a run also fails if it reports a failed test or has `faults` (reasons to distrust it). */

@@ -9,7 +9,7 @@ import { exists } from '../../support/files.ts';
 import { withLock } from '../../support/lock.ts';
 import { singleQuoted } from '../../support/text.ts';
 import { relevantOutput } from '../relevant-output.ts';
-import { didPass } from './outcomes.ts';
+import { didPass, failuresIn } from './outcomes.ts';
 import { runCommand, type CheckContext, type Command } from './run-command.ts';
 import type { CheckResult, CheckRun, GateEnvironment, Tree } from './types.ts';
 
@@ -20,11 +20,16 @@ export interface CheckRequest {
   checks: readonly Check[];
   /** Paths from the repository's root. A check that has a `files` command runs only these. */
   onlyFiles?: readonly string[];
+  /** A test in one of these files is expected to fail, so that is no reason to repeat the run. */
+  editedFiles?: readonly string[];
+  /** Changes to how the checks' own commands run. */
+  options?: Command['options'];
 }
 
 /** Results by the name of their check. */
 export type CheckResults = Map<string, CheckResult>;
 
+const treesThatShouldFail: Tree[] = ['new-tests', 'base-challenge', 'broken'];
 const maxLockWaitMs = 12 * 3_600_000;
 /** Windows allows a command line 8,191 characters. */
 const maxFileListLength = 6000;
@@ -34,9 +39,8 @@ export async function runChecksOnCommit(
   request: CheckRequest,
 ): Promise<Result<CheckResults>> {
   const results = await runOnce(environment, request);
-  // A failure is expected with the new tests on the base, or with source that the gate broke on purpose.
-  if (failed(results) || request.tree === 'new-tests' || request.tree === 'broken') return results;
-  const checks = request.checks.filter(({ name }) => mayBeFlaky(results.get(name)));
+  if (failed(results) || treesThatShouldFail.includes(request.tree)) return results;
+  const checks = request.checks.filter(({ name }) => mayBeFlaky(results.get(name), request));
   if (checks.length === 0) return results;
   // Without a clean worktree, code that works only the second time would look like a flaky test.
   const repeats = await runOnce(withLogSuffix(environment, 'again'), { ...request, checks });
@@ -48,9 +52,11 @@ export async function runChecksOnCommit(
   return results;
 }
 
-function mayBeFlaky(result: CheckResult | undefined): boolean {
+function mayBeFlaky(result: CheckResult | undefined, { editedFiles = [] }: CheckRequest): boolean {
   if (!result || result.isBlocked) return false;
   const { run } = result;
+  const failures = failuresIn(run);
+  if (failures.length > 0 && failures.every(({ file = '' }) => editedFiles.includes(file))) return false;
   const isTestRun = run.name === 'test' || run.tests.source !== 'exit-code';
   const didLoad = !run.tests.tests.some(({ isLoadFailure }) => isLoadFailure);
   return isTestRun && didLoad && !didPass(run) && run.ended === 'exited' && run.faults.length === 0;
@@ -163,14 +169,18 @@ function fileFaults(changedBefore: readonly string[], changedAfter: readonly str
   return changed.length > 0 ? [{ kind: 'files', what }] : [];
 }
 
-function commandFor(check: Check, { onlyFiles = [] }: CheckRequest, { location }: CheckContext): Command {
+function commandFor(
+  check: Check,
+  { onlyFiles = [], options }: CheckRequest,
+  { location }: CheckContext,
+): Command {
   const { name, run, report, files } = check;
   const list = onlyFiles
     .map((file) => shellWord(path.relative(location.dir, path.join(location.root, file))))
     .join(' ');
   const isListUsable = list !== '' && list.length <= maxFileListLength && !/[%"\n]/.test(onlyFiles.join());
   const command = files !== undefined && isListUsable ? files.replaceAll('{files}', () => list) : run;
-  return { name, report, kind: 'check', command };
+  return { name, report, kind: 'check', command, options };
 }
 
 /** Quotes a file name, which comes from the branch and so must not act as shell syntax or an option. */

@@ -1,5 +1,6 @@
 // Runs one command in the gate's worktree, and gathers its exit code, test results and linter errors.
 import { cancelled, type Result } from '../../model/failure.ts';
+import type { UntrustedSpec } from '../../model/ports/processes.ts';
 import type { Worktree } from '../../model/ports/worktrees.ts';
 import { plural } from '../../support/text.ts';
 import { minutesToMs } from '../../support/time.ts';
@@ -29,11 +30,12 @@ export interface Command {
   cwd?: string;
   /** A check must leave no process running and no tracked file changed. `build` and the services may. */
   kind: 'check' | 'build' | 'service';
+  options?: Partial<Pick<UntrustedSpec, 'timeoutMs' | 'access' | 'env'>>;
 }
 
 export async function runCommand(
   { environment, tree, worktree, location }: CheckContext,
-  { name, command, report, kind, cwd = worktree.dir }: Command,
+  { name, command, report, kind, cwd = worktree.dir, options }: Command,
 ): Promise<Result<CheckRun>> {
   const reader = createOutputReader(location);
   const watch = createCutShortWatch(command);
@@ -53,8 +55,10 @@ export async function runCommand(
       CI: 'true',
       TFLO_SLOT: String(worktree.slot),
       ...(kind === 'service' && { TFLO_WORKTREE: worktree.dir }),
+      ...options?.env,
     },
-    timeoutMs: minutesToMs(environment.settings.limits.checkMinutes),
+    access: options?.access,
+    timeoutMs: options?.timeoutMs ?? minutesToMs(environment.settings.limits.checkMinutes),
     maxOutputLength,
     logFile: environment.logFile(`${tree}-${name.replace(/[^\w.-]/g, '-')}`),
     onLine: listen('stdout'),

@@ -31,7 +31,7 @@ export interface GateEnvironment {
 }
 
 /** Which version of the files a check runs on. `treeNames` describes each. */
-export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken';
+export type Tree = 'commit' | 'base' | 'base-tests' | 'new-tests' | 'broken' | 'challenge' | 'base-challenge';
 
 /** One run of one command. */
 export interface CheckRun extends Pick<ProcessResult, 'ended' | 'exitCode' | 'durationMs' | 'denials'> {

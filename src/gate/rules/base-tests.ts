@@ -137,7 +137,13 @@ async function runRestored({ change, checkRunner }: RuleInput, options: Paramete
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
   const { checks } = checkRunner;
   const onlyFiles = restoresOnlyTests ? files : [];
-  return checkRunner.onOverlay({ tree: 'base-tests', commit: overlay.commit, checks, onlyFiles });
+  return checkRunner.onOverlay({
+    tree: 'base-tests',
+    commit: overlay.commit,
+    checks,
+    onlyFiles,
+    editedFiles: files,
+  });
 }
 
 export function judgeBaseTests(evidence: readonly Evidence[], origins: TestOrigins): Verdict {

@@ -3,6 +3,7 @@
 // change caused it.
 import { failed } from '../../model/failure.ts';
 import type { Finding } from '../../model/proof.ts';
+import { checksOf } from '../../model/settings.ts';
 import { plural } from '../../support/text.ts';
 import { touches } from '../change/change.ts';
 import { findEarlyStop } from '../change/early-stop.ts';
@@ -43,7 +44,7 @@ type Judged = Required<Pick<Verdict, 'findings' | 'flaky' | 'alreadyRed'>>;
 export const checks: Rule = {
   name: rule,
   async apply({ checkRunner, origins, change }) {
-    if (Object.keys(change.settings.checks).length === 0) return notShown('No check is set');
+    if (checksOf(change.settings).length === 0) return notShown('No check is set');
     if (checkRunner.checks.length === 0) return notShown('No check covers the paths that changed');
     const now = await checkRunner.onCommit();
     if (failed(now)) return now;

@@ -50,6 +50,7 @@ export const redGreen: Rule = {
   name: rule,
   async apply(input) {
     const { type, change, checkRunner, origins } = input;
+    if (change.settings.checks.test === false) return notShown('The project has no tests');
     // This applies only to features. A bug always needs its failing test.
     if (type === 'feature' && changesNoSource(change)) {
       const message = 'This feature changes no source code, so no test had to fail first.';

@@ -97,7 +97,7 @@ const quoted = (file: string) => `"${file.replace(/["\\]/g, '\\$&').replaceAll('
 
 export const textFileLine = (file: string, mode: string, text: string) =>
   `M ${mode} inline ${quoted(file)}\n${dataCommand(text)}`;
-const objectFileLine = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
+export const objectFileLine = (file: string, mode: string, id: string) => `M ${mode} ${id} ${quoted(file)}`;
 /** This also deletes a folder of that name. */
 const deletionLine = (file: string) => `D ${quoted(file)}`;
 

@@ -12,7 +12,7 @@ import {
 import type { FileAt, Remote } from '../../model/ports/repository.ts';
 import { once } from '../../support/memoize.ts';
 import { oneLine } from '../../support/text.ts';
-import { importCommits, textFileLine } from './compose.ts';
+import { fixedTime, importCommits, objectFileLine, textFileLine } from './compose.ts';
 import { readFiles } from './contents.ts';
 import type { GitContext } from './context.ts';
 import { catchDiskErrors } from './failures.ts';
@@ -43,6 +43,7 @@ export function openRefs(context: GitContext): Result<Refs> {
     },
     fetch: (commits) => catchDiskErrors(fetchMissing(context, remote, [...new Set(commits)])),
     write: (bundles) => writeBundles(git, bundles),
+    writeFiles: (message, files) => writeFiles(git, message, files),
     read: (commit) => readBundle(git, commit),
     async update(updates) {
       const pushed = await (await connectToPush())(leasedPush(remote, updates), updateTimeoutMs);
@@ -92,6 +93,19 @@ async function writeBundles(git: Git, bundles: readonly StateBundle[]): Promise<
     ],
   }));
   return importCommits(git, drafts);
+}
+
+async function writeFiles(
+  git: Git,
+  message: string,
+  files: ReadonlyMap<string, string>,
+): Promise<Result<string>> {
+  const listed = await git.read(['hash-object', '-w', '--no-filters', '--', ...files.values()]);
+  if (failed(listed)) return listed;
+  const ids = listed.split('\n');
+  const lines = [...files.keys()].map((name, index) => objectFileLine(name, '100644', ids[index] ?? ''));
+  const commits = await importCommits(git, [{ time: fixedTime, message, lines }]);
+  return failed(commits) ? commits : (commits[0] ?? '');
 }
 
 async function readBundle(git: Git, commit: string): Promise<Result<Map<string, string>>> {

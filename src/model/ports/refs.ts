@@ -1,4 +1,5 @@
-// Access to the refs below `refs/tflo/` on the git remote, through which several machines share their state.
+// Access to the refs below `refs/tflo/` on the git remote, through which several machines share their state, and pull
+// requests get their screenshots.
 import type { Result } from '../failure.ts';
 
 /** A compare-and-swap of one ref. `name` is relative to `refs/tflo/`, and undefined stands for a missing ref. */
@@ -34,6 +35,8 @@ export interface Refs {
   fetch(commits: readonly string[]): Promise<Result>;
   /** Creates a local commit for each bundle, and returns their ids in order. */
   write(bundles: readonly StateBundle[]): Promise<Result<string[]>>;
+  /** Creates a local commit with files of any type, given as their names and where they are. The same files give the same id. */
+  writeFiles(message: string, files: ReadonlyMap<string, string>): Promise<Result<string>>;
   /** Reads a fetched bundle. It fails as `damaged` if that has a link or an invalid path, or is too large. */
   read(commit: string): Promise<Result<Map<string, string>>>;
   /** Applies all of the updates or none. After a failure other than `refused`, it is unknown which happened. */

@@ -45,7 +45,7 @@ function combine(languages: [string, DetectedChecks][]): DetectedChecks {
 
 /** Drops the `files` command, because one language's runner must not be given another's test files. */
 function withoutFiles(check: CheckSetting): CheckSetting {
-  if (typeof check === 'string') return check;
+  if (typeof check !== 'object') return check;
   const { files, ...rest } = check;
   return rest;
 }

@@ -34,6 +34,7 @@ export const architect: Role<Plan> = {
   byType: { bug, refactor },
   schema,
   seesChecks: true,
+  dealsWithTests: true,
   headline: ({ steps }) =>
     `${plural(steps.length, 'step')} across ${plural(new Set(steps.flatMap(({ files }) => files)).size, 'file')}`,
   artifact: ({ summary, steps, assumptions }) =>

@@ -13,6 +13,7 @@ export const developerAnswer = commonAnswer.extend({
     z.string(),
     'Anything that the ticket asks for, or that you noticed, and that is not done.',
   ),
+  pages: listOf(z.string(), 'Only for a web project: the paths of pages that look different now.'),
   exceptions: listOf(
     z.object({
       rule: nonEmptyText,
@@ -31,11 +32,13 @@ export const developer: Role<z.infer<typeof developerAnswer>> = {
   byType: { bug, refactor },
   schema: developerAnswer,
   seesChecks: true,
+  dealsWithTests: true,
   headline: ({ summary }) => summary,
   describeChange: (answer) => answer,
 };
 
 export const repliesAnswer = z.object({
+  roundSummary: z.string().nullish().describe('Like `summary`, but only for what this round changed.'),
   replies: listOf(
     z.object({ number: z.number().int(), text: nonEmptyText }),
     'One for each numbered point of the feedback.',
@@ -45,7 +48,7 @@ export const repliesAnswer = z.object({
 export const criteriaAnswer = z.object({
   newCriteria: listOf(
     nonEmptyText,
-    'Only if a new comment or the owner’s note asks for a result that no acceptance criterion covers: that result, as a criterion that a reviewer can show by quoting a line.',
+    'Only if a new comment or the owner’s note asks for a result that no acceptance criterion covers: that result, as a criterion.',
   ),
   withdrawnCriteria: listOf(
     z.number().int(),

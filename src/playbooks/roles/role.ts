@@ -48,6 +48,8 @@ export interface ChangeDescription {
   risk?: string;
   remaining?: string[];
   exceptions?: Exception[];
+  /** Pages to take screenshots of, besides those in the settings. */
+  pages?: string[];
 }
 
 export interface Role<Answer extends CommonAnswer = CommonAnswer> {
@@ -57,6 +59,8 @@ export interface Role<Answer extends CommonAnswer = CommonAnswer> {
   schema: z.ZodType<Answer>;
   /** Its prompt lists the commands that the gate runs. */
   seesChecks?: boolean;
+  /** It plans, writes or judges tests, so it is told what to do with work that no test can show. */
+  dealsWithTests?: boolean;
   /** The role needs to open web pages. */
   browses?: boolean;
   /** The role's answers stay out of the journal and the log, which other people may read. */

@@ -15,6 +15,7 @@ export type TestPlan = z.infer<typeof schema>;
 
 export const tester: Role<TestPlan> = {
   instructions,
+  dealsWithTests: true,
   byType: { bug },
   schema,
   seesChecks: true,

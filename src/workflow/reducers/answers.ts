@@ -15,6 +15,7 @@ import { sendBack } from './steps.ts';
 import { leaveToPerson } from './take-over.ts';
 
 const maxNotesKept = 5;
+const counterexampleStands = 'The test that you disputed is right. Make it pass, and keep it.';
 
 /** Whether the answer names one of the question's options, and has a note if that option needs one. */
 export function isValidAnswer({ escalation }: Context, { option, note }: EventOf<'answer'>): boolean {
@@ -51,9 +52,9 @@ const reasonsThatExpectEdits: EscalationReason[] = [
 
 export function applyAnswer(context: Context, { option, note, comment }: EventOf<'answer'>): StateChange {
   const { pending, escalation, cardSeen } = context;
-  const notes = note?.trim()
-    ? [...context.notes, clip(note.trim(), maxNoteLength)].slice(-maxNotesKept)
-    : context.notes;
+  const ruling = escalation?.reason === 'disputed' && option === 'retry' ? counterexampleStands : '';
+  const text = `${ruling} ${note ?? ''}`.trim();
+  const notes = text ? [...context.notes, clip(text, maxNoteLength)].slice(-maxNotesKept) : context.notes;
   return {
     escalation: undefined,
     hold: undefined,
@@ -123,6 +124,7 @@ function applyReplan(context: Context): StateChange {
 const reasonsAboutTheChange: EscalationReason[] = [
   'attempts',
   'undecided',
+  'disputed',
   'protected',
   'secret',
   'comment',
@@ -150,6 +152,8 @@ function applyContinue(context: Context, askingStep: { id: string }): StateChang
   switch (escalation?.reason) {
     case 'protected':
       return { approvedCommit: commit };
+    case 'disputed':
+      return { exceptions: [...(context.exceptions ?? []), ...(escalation.disputes ?? [])] };
     case 'disagreement':
       return { steps: markDone({ summary: 'Overruled by a person', isOverruled: true }) };
     case 'comment':

@@ -80,7 +80,7 @@ export function resetReview({ work, steps }: Context): StateChange {
 }
 
 export function needsPerson(_context: Context, { failureKind }: EventOf<'gate-failed'>): boolean {
-  return failureKind === 'protected' || failureKind === 'undecided';
+  return failureKind === 'protected' || failureKind === 'undecided' || failureKind === 'disputed';
 }
 
 /** If the change fails only for lack of an exception, the developer gets one free chance to declare it. */

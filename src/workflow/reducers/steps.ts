@@ -94,7 +94,7 @@ export function isFirstMalformedAnswer({ steps }: Context, { step = '' }: StepEv
 }
 
 export function stepMalformed(context: Context, event: EventOf<'step-malformed'>): StateChange {
-  return updateStep(context, event, ({ run }) => ({ ...nextRun(run), repair: clip(event.problem, 1500) }));
+  return updateStep(context, event, ({ run }) => ({ ...nextRun(run), repair: clip(event.problem, 4000) }));
 }
 
 type ObjectionEvent = EventOf<'step-objected'>;

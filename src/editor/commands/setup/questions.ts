@@ -99,7 +99,7 @@ const checksStep: SetupStep = {
     const { wizard, answers } = state;
     const options = unconfiguredChecks(state).map(([name, check]) => ({
       label: name,
-      description: typeof check === 'string' ? check : check.run,
+      description: typeof check === 'object' ? check.run : String(check),
       value: [name, check] as const,
       isCurrent: !answers.checks || name in answers.checks,
     }));
@@ -112,11 +112,22 @@ const testStep: SetupStep = {
   title: 'Tests',
   applies: ({ detected: { proposal }, answers }) =>
     proposal.checks !== undefined && (answers.checks ?? proposal.checks).test === undefined,
-  async ask({ wizard, answers }) {
+  async ask({ wizard, answers: { testCommand } }) {
+    const hasTests = await wizard.pick('No test command was found. Does the project have tests?', [
+      { label: 'Yes', description: 'I will type the command', value: true, isCurrent: Boolean(testCommand) },
+      {
+        label: 'No',
+        description: 'each pull request will say so',
+        value: false,
+        isCurrent: testCommand === false,
+      },
+    ]);
+    if (failed(hasTests)) return hasTests;
+    if (!hasTests.value) return { testCommand: false };
     const test = await wizard.text({
-      prompt: 'Which command runs the tests? Without one, tflo cannot prove a change.',
+      prompt: 'Which command runs the tests?',
       placeholder: 'make test',
-      value: answers.testCommand,
+      value: testCommand || undefined,
     });
     return failed(test) ? test : { testCommand: test };
   },

@@ -101,7 +101,7 @@ function choicesOf(state: SetupState): Choices {
   const { board, lists } = answersFor(state, kind);
   const hasNewLists = !isDeepStrictEqual(lists, { ...project.settings.tracker.lists });
   const tracker = board === undefined ? { kind } : { kind, board, ...(hasNewLists && { lists }) };
-  const checks = { ...(test && { test }), ...answers.checks };
+  const checks = { ...((test || test === false) && { test }), ...answers.checks };
   return { ...detected.proposal, tracker, agent, checks, personas, conductor };
 }
 

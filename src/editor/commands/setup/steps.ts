@@ -14,7 +14,8 @@ export interface Answers extends Pick<Choices, 'agent' | 'checks' | 'personas' |
   /** By kind, so that going back and trying another tracker loses no answer. */
   providers: Record<string, ProviderAnswers>;
   firstTicket?: string;
-  testCommand?: string;
+  /** This is false for a project without tests. */
+  testCommand?: string | false;
 }
 
 interface ProviderAnswers {

@@ -1,6 +1,6 @@
 // Tests a skill in three layers: tflo checks its structure and runs its scripts; an agent judges scenarios.
 import path from 'node:path';
-import { findReviewMistake } from '../../../gate/rules/criteria.ts';
+import { findQuoteMistake } from '../../../gate/rules/criteria.ts';
 import { findFilesOutside } from '../../../gate/skill/outside-files.ts';
 import { runSkillScripts } from '../../../gate/skill/scripts.ts';
 import { structureFaults, type Fault } from '../../../gate/skill/structure.ts';
@@ -103,8 +103,8 @@ export const judgeHooks: RoleHooks<Judgement> = {
       const name = judgement?.file?.replace(`${state.facts.skill ?? ''}/`, '');
       const file = name === undefined ? undefined : await readTextInside(found.dir, name);
       const cited = file && { path: file.name, content: file.text };
-      const criterion = judgement && { ...judgement, met: judgement.passed };
-      const mistake = findReviewMistake({ text: request, claim: criterion, cited });
+      const quoteMistake = judgement?.passed ? findQuoteMistake(judgement, cited) : undefined;
+      const mistake = judgement ? quoteMistake : 'is missing from the review';
       if (mistake !== undefined) mistakes.push(`Scenario ${index + 1} ${mistake}.`);
       else if (judgement) scenarios.push({ ...judgement, kind, request, file: file?.name });
     }
