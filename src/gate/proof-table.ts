@@ -61,9 +61,10 @@ export function proofHeadline({ rules, redToGreen, alreadyRed, challenges = [], 
 
 /** outdated-proof.ts finds the proven commit by this text's first words. */
 export function proofSummary(proof: Proof, links: Links): string {
+  const isUnreviewed = proof.rules.some(({ rule, status }) => rule === 'review' && status === 'not-shown');
   const criteria = proof.criteria.map((each) => criterionLine(each, proof, links));
   return blocks(
-    `**Proof** of ${commitLink(proof.commit, links)}: ${inline(proofHeadline(proof))}.${proof.isUnsandboxed ? ' ⚠️ The sandbox was off.' : ''}`,
+    `**Proof** of ${commitLink(proof.commit, links)}: ${inline(proofHeadline(proof))}.${isUnreviewed ? ' No reviewer ran.' : ''}${proof.isUnsandboxed ? ' ⚠️ The sandbox was off.' : ''}`,
     bullets(criteria),
   );
 }

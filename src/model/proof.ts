@@ -150,6 +150,7 @@ export interface Screenshot {
 /** Where test results can come from, best first. */
 export const resultSources = {
   junit: 'JUnit XML',
+  report: "the runner's own report",
   tap: 'TAP',
   totals: "the runner's own output",
   'exit-code': 'the exit code alone',

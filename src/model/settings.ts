@@ -55,7 +55,9 @@ const check = z.union(
     text,
     z.strictObject({
       run: text.describe('The command.'),
-      report: text.optional().describe('A glob of the JUnit XML that it writes.'),
+      report: text
+        .optional()
+        .describe('A glob of the reports that it writes: JUnit XML, TRX or the JSON of RSpec.'),
       files: text
         .regex(/\{files\}/, 'must hold {files}')
         .optional()

@@ -60,6 +60,8 @@ export async function detectSetup(project: Project): Promise<Result<Findings>> {
     agent: hasSetting('agent') ? undefined : { kind: agents[0] ?? 'manual' },
     checks: detectedChecks && { ...detectedChecks.checks, ...settings.checks },
     build: hasSetting('build') ? undefined : detectedChecks?.build,
+    setup: hasSetting('setup') ? undefined : detectedChecks?.setup,
+    preview: hasSetting('preview') ? undefined : detectedChecks?.preview,
     // A squashed pull request's title becomes a commit message.
     titles: pattern === undefined ? undefined : { commit: pattern, pullRequest: pattern },
   };

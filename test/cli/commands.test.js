@@ -67,7 +67,7 @@ describe('demo', () => {
       readFileSync(path.join(dir, '_bmad/memory/tflo/tickets/1/gate/1/commit-test.log'), 'utf8'),
       /190 !== 180/,
     );
-    assert.equal(git(dir, 'rev-list', '--count', 'main..1-totals-ignore-the-discount'), '2');
+    assert.equal(git(dir, 'rev-list', '--count', 'main..1-totals-ignore-the-discount'), '1');
     assert.equal(
       (await runCli(['start', '--json'], { cwd: dir, env })).json.ticket.outcome.kind,
       'pull-request',

@@ -94,7 +94,7 @@ describe('a comment that arrives after the last step has read the ticket', () =>
 
     const { title, body, sha } = github.pull(2);
     assert.equal(title, 'tflo(1): add the name Bea');
-    assert.match(body, /^Log in with password = "Hunter7!plum"\.\n\n## Summary[^]*Bea is better/);
+    assert.match(body, /^Log in with password = "Hunter7!plum"\.\n\n[^]*Bea is better/);
     assert.deepEqual([body.includes(sha), body.includes(before.sha), /Ann/.test(body)], [true, false, false]);
     assert.match((await project.expect(0, 'rework')).stdout, /There is nothing to rework/);
   });

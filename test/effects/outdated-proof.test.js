@@ -7,7 +7,7 @@ const golden = readFileSync('test/playbooks/golden/pull-request.md', 'utf8');
 const bodies = {
   'as tflo writes it': golden,
   'saved in a browser': golden.replaceAll('\n', '\r\n'),
-  'from release 0.1.0': golden.replace(' They do not cover any later commit.', ''),
+  'from release 0.1.0': golden.replace('**Proof** of', 'tflo ran these itself on commit'),
   'without links': '## Proof\n\ntflo ran these itself on commit `cccccccccc`, in a clean worktree.',
 };
 
@@ -16,7 +16,10 @@ describe('the notice that a head is not proven', () => {
     it(`follows the head in a description ${name}`, () => {
       assert.equal(bodyForHead({ body, head: proven }), body);
       const marked = bodyForHead({ body, head: second });
-      assert.match(marked, /Commit `d{10}` is not proven.*for commit `c{10}`.*\n\ntflo ran these/);
+      assert.match(
+        marked,
+        /Commit `d{10}` is not proven.*for commit `c{10}`.*\n\n(tflo ran these|\*\*Proof\*\* of)/,
+      );
       assert.equal(bodyForHead({ body: marked, head: second }), marked);
       assert.equal(bodyForHead({ body: marked, head: third }), bodyForHead({ body, head: third }));
       assert.equal(bodyForHead({ body: marked, head: proven }), body);
@@ -29,7 +32,7 @@ describe('the notice that a head is not proven', () => {
     assert.equal(bodyForHead({ body, head: second }), body);
     assert.equal(
       withoutUnprovenWarning(bodyForHead({ body, head: third })),
-      golden.replace('tflo ran', 'Only a typo.\n\ntflo ran').replaceAll('\n', '\r\n'),
+      golden.replace('**Proof**', 'Only a typo.\n\n**Proof**').replaceAll('\n', '\r\n'),
     );
   });
 

@@ -17,6 +17,8 @@ const rule = (name, status, summary, more) => ({
 });
 const input = {
   state: claim().state,
+  title: 'tflo(7): apply the discount',
+  objective: 'Customers pay what they were promised.',
   changeDescription: {
     summary: 'apply the discount',
     details: 'Root cause: `total()` never read it.\n\n- It does now.',
@@ -28,6 +30,7 @@ const input = {
     { path: 'test/b.js', previousPath: 'test/a.js', change: 'renamed', added: 0, removed: 0 },
   ],
   proof: {
+    pass: true,
     commit: 'c'.repeat(40),
     base: sampleRun.baseCommit,
     results: 'tap',
@@ -64,7 +67,16 @@ const input = {
         status: 'accepted',
       },
     ],
-    criteria: [{ number: 1, text: '10% off 200 is 180', isProven: true, file: 'test/b.js', line: 7 }],
+    criteria: [
+      {
+        number: 1,
+        text: '10% off 200 is 180',
+        isProven: true,
+        file: 'test/b.js',
+        line: 7,
+        evidence: { kind: 'line' },
+      },
+    ],
   },
   assumptions: ['Discounts are rounded.'],
   links: {
@@ -83,11 +95,7 @@ describe('the pull request', () => {
     doc: 'Audience',
   })) {
     it(`leads a ${type} with "${lead}"`, () =>
-      assert.ok(
-        pullRequestBody({ ...input, state: claim({ type }).state }).includes(
-          `apply the discount\n\n**${lead}.** `,
-        ),
-      ));
+      assert.ok(pullRequestBody({ ...input, state: claim({ type }).state }).includes(`\n\n**${lead}.** `)));
   }
 
   it('asks for a check by hand when no test shows the change', () => {
@@ -98,30 +106,58 @@ describe('the pull request', () => {
     assert.match(pullRequestBody({ ...input, proof }), /^> \*\*Exceptions[^#]*check it by hand/);
   });
 
+  for (const details of [
+    'Root cause: x',
+    '**Root cause.** x',
+    '## Root cause\nx',
+    'Root cause — x',
+    'The root cause is x',
+  ])
+    it(`names the root cause once for ${JSON.stringify(details)}`, () =>
+      assert.equal(
+        pullRequestBody({ ...input, changeDescription: { details } }).match(/root cause/gi).length,
+        1,
+      ));
+
+  it("fills a template's headings by their meaning", () => {
+    const expected = {
+      Description: /never read it/,
+      Motivation: /were promised/,
+      'Type of change': /^$/,
+      'Related issues': /^\[?Ticket 7/,
+      Validation: /^\*\*Proof\*\* of/,
+      'Is this a breaking change?': /^Carts get cheaper/,
+      'How can I test this?': /^- Add a voucher/,
+    };
+    const template = Object.keys(expected)
+      .map((heading) => `## ${heading}\n`)
+      .join('\n');
+    const [, ...parts] = pullRequestBody({ ...input, template })
+      .split('<details>')[0]
+      .split(/^## .*\n/m);
+    for (const [index, pattern] of Object.values(expected).entries())
+      assert.match(parts[index].trim(), pattern);
+  });
+
   const sections = [
-    { heading: 'Summary', body: 'S', headingPattern: /what/i },
-    { heading: 'Proof', body: 'P', headingPattern: /test/i },
+    { topic: 'summary', body: 'S' },
+    { topic: 'proof', body: 'P' },
   ];
   const templates = [
-    [
-      '\uFEFF### What?\r\n<!--\r\n## Tests\r\n-->\r\n',
-      '### What?\n\nS\n\n<!--\n## Tests\n-->\n\n## Proof\n\nP',
-    ],
-    [
-      'Thanks!\n\n**Tests:**\n- [ ] I ran them',
-      '## Summary\n\nS\n\nThanks!\n\n**Tests:**\n\nP\n\n- [ ] I ran them',
-    ],
+    ['\uFEFF### What?\r\n<!--\r\n## Tests\r\n-->\r\n', '### What?\n\nS\n\n<!--\n## Tests\n-->\n\nP'],
+    ['Thanks!\n\n**Tests:**\n- [ ] I ran them', 'S\n\nThanks!\n\n**Tests:**\n\nP\n\n- [ ] I ran them'],
     ...[
       '~~~sh\n# run the tests\n~~~',
       'Run:\n  ```sh\n# run the tests\n  ```',
       '````\n```\n# run the tests\n```\n````',
-    ].map((block) => [block, `## Summary\n\nS\n\n${block}\n\n## Proof\n\nP`]),
-    ['<!--\n~~~\n-->\n## Tests', '## Summary\n\nS\n\n<!--\n~~~\n-->\n\n## Tests\n\nP'],
-    ['## Test checklist\n- [ ] Done', '## Summary\n\nS\n\n## Test checklist\n- [ ] Done\n\n## Proof\n\nP'],
+      '## Test checklist\n- [ ] Done',
+    ].map((block) => [block, `S\n\nP\n\n${block}`]),
+    ['<!--\n~~~\n-->\n## Tests', 'S\n\n<!--\n~~~\n-->\n\n## Tests\n\nP'],
+    ['## Motivation', '## Motivation\n\nS\n\nP'],
   ];
   for (const [template, body] of templates)
     it(`fits the template ${JSON.stringify(template)}`, () =>
-      assert.equal(fillTemplate(sections, template), body));
+      assert.equal(fillTemplate(sections, template).text, body));
 
   const titles = [
     ['change: {summary}', `Add ${'x'.repeat(90)}`, `change: add ${'x'.repeat(59)}…`],

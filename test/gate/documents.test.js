@@ -232,7 +232,7 @@ describe('gate: documents', () => {
     const { rules } = await proofOf(files, page, { settings: { checks: { test: 'true' } } });
     assert.equal(
       rules.map(({ rule }) => rule).join(' '),
-      'changes secrets protected suppressions checks tests-kept base-tests red-green criteria review',
+      'changes secrets protected suppressions checks tests-kept base-tests red-green challenges criteria review',
     );
   });
 

@@ -50,7 +50,7 @@ describe('the gate in a cycle', () => {
     );
     assert.match(
       body,
-      /^## Description\n[^]*\*\*Root cause\.\*\* It subtracted\.\n\n\*\*Regression test\.\*\* 2 \+ 3[^]*## How was this tested\?\n\ntflo ran[^]*A model judged[^]*It has no comment[^]*- \[ \] I told the team/,
+      /^## Description\n[^]*\*\*Root cause\.\*\* It subtracted\.[^]*## How was this tested\?\n\n\*\*Proof\*\* of .*; 1 fails without this change[^]*- \[ \] I told the team[^]*A model judged[^]*It has no comment/,
     );
     assert.ok(body.includes(`/blob/${sha}/add.js#L1`));
     assert.deepEqual(

@@ -6,7 +6,7 @@ import { createCutShortWatch } from '../../src/gate/results/phrases.ts';
 import { judgeBaseTests } from '../../src/gate/rules/base-tests.ts';
 import { judgeChanges } from '../../src/gate/rules/changes.ts';
 import { judgeChecks } from '../../src/gate/rules/checks.ts';
-import { findReviewMistake } from '../../src/gate/rules/criteria.ts';
+import { findQuoteMistake } from '../../src/gate/rules/criteria.ts';
 import { judgeRedGreen } from '../../src/gate/rules/red-green.ts';
 import { judgeTestsKept } from '../../src/gate/rules/tests-kept.ts';
 import { classifyGateFailure } from '../../src/gate/verdict.ts';
@@ -375,10 +375,7 @@ describe("a reviewer's evidence", () => {
   ];
   for (const [line, quote, isThere] of cases) {
     it(`"${quote}" is ${isThere ? '' : 'not '}at line ${line}`, () =>
-      assert.equal(
-        findReviewMistake({ cited, claim: { met: true, file: 'a.js', line, quote } }) === undefined,
-        isThere,
-      ));
+      assert.equal(findQuoteMistake({ file: 'a.js', line, quote }, cited) === undefined, isThere));
   }
 });
 

@@ -88,7 +88,10 @@ export const effectResults = {
     { type: 'rules-passed' },
     gatePassed,
     gateFailed,
-    ...['needs-exception', 'protected', 'undecided'].map((failureKind) => ({ ...gateFailed, failureKind })),
+    ...['needs-exception', 'protected', 'undecided', 'disputed'].map((failureKind) => ({
+      ...gateFailed,
+      failureKind,
+    })),
     ...['no-test-command', 'trust-changed'].map(blocked),
     denied,
     baseChanged,

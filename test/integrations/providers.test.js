@@ -155,7 +155,10 @@ describe('a new provider whose ids are not numbers', function () {
   });
 
   it('never takes over an existing branch of a ticket', () => {
-    assert.equal(branchName('ENG-12', 'Sums', ['ENG-12-sums']), 'ENG-12-sums-2');
+    assert.equal(
+      branchName('{id}-{title}', { id: 'ENG-12', title: 'Sums', type: 'bug' }, ['ENG-12-sums']),
+      'ENG-12-sums-2',
+    );
   });
 });
 

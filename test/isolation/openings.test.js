@@ -3,7 +3,7 @@ import { rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { reviewSandbox } from '../../src/api/use-cases/before-work.ts';
 import { proofText } from '../../src/api/views/proof-text.ts';
-import { proofTable } from '../../src/gate/proof-table.ts';
+import { proofSummary } from '../../src/gate/proof-table.ts';
 import { findDenials } from '../../src/isolation/sandbox/denials.ts';
 import { resolvePorts } from '../../src/isolation/sandbox/openings.ts';
 import { acceptedSandboxSetting, placesOf, unacceptedOpenings } from '../../src/runtime/openings.ts';
@@ -146,7 +146,7 @@ describe('with the sandbox off', () => {
     assert.match(project.stored('tickets/1/pull-request.md'), /The sandbox was off/);
     assert.match(proofText({ ...sandboxed, isUnsandboxed }), /The sandbox was off/);
     assert.doesNotMatch(
-      proofText(sandboxed) + proofTable(sandboxed, { commitUrl() {}, fileUrl() {} }),
+      proofText(sandboxed) + proofSummary(sandboxed, { commitUrl() {}, fileUrl() {} }),
       /sandbox was off/,
     );
   });

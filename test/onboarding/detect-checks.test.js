@@ -8,7 +8,13 @@ const report = 'tflo-junit.xml';
 const xunit = `--reporter xunit --reporter-options output=${report}`;
 const vitestFlags = `--reporter=default --reporter=junit --outputFile.junit=${report}`;
 const pytestFlags = `--continue-on-collection-errors --junitxml=${report} -o junit_family=xunit1`;
-const mocha = (command) => ({ run: `${command} ${xunit}`, report });
+const mocha = (command, direct) => ({
+  run: `${command} ${xunit}`,
+  report,
+  ...(direct && { files: `${direct} ${xunit} {files}` }),
+});
+const npmMocha = 'npm exec --no -- mocha';
+const nodeTest = (run, flags = '') => ({ run, files: `node ${flags}--test --test-reporter=tap {files}` });
 const pytest = (python) => ({ run: `${python} ${pytestFlags}`, report });
 const withFiles = (check, flags = '') => ({ ...check, files: `${check.run}${flags} {files}` });
 const jestFiles = (check) => withFiles(check, ' --passWithNoTests --runTestsByPath');
@@ -16,15 +22,17 @@ const npm = (scripts, rest, prefix = '') => ({
   [`${prefix}package.json`]: JSON.stringify({ scripts, ...rest }),
 });
 
-/** Each row is a name, the files, the checks with `build` among them, and what is special about the machine. */
+/** Each row is a name, the files, the checks with `build`, `setup` and `preview` among them, and what is special about the machine. */
 function table(title, rows) {
   describe(`detecting ${title}`, () => {
-    for (const [name, files, { build, ...checks }, { below = '', ...machine } = {}] of rows) {
+    for (const [name, files, { build, setup, preview, ...checks }, { below = '', ...machine } = {}] of rows) {
       it(name, () => {
         const folder = scratchFolder();
         writeFiles(folder, files);
         const offer = detectChecks(path.join(folder, below), { isWindows: false, nodeMajor: 20, ...machine });
-        assert.deepEqual(offer, { checks, ...(build && { build }) });
+        const { setup: offeredSetup, ...rest } = offer;
+        assert.deepEqual(rest, { checks, ...(build && { build }), ...(preview && { preview }) });
+        if (setup !== undefined) assert.equal(offeredSetup ?? null, setup);
         assert.deepEqual(settingsSchema.parse(offer).checks, checks);
       });
     }
@@ -39,8 +47,12 @@ table('nothing', [
 ]);
 
 table('the package manager', [
-  ['pnpm', { ...npm({ test: 'mocha' }), 'pnpm-lock.yaml': '' }, { test: mocha('pnpm run test') }],
-  ['yarn', { ...npm({ test: 'mocha' }), 'yarn.lock': '' }, { test: mocha('yarn test') }],
+  [
+    'pnpm',
+    { ...npm({ test: 'mocha' }), 'pnpm-lock.yaml': '' },
+    { test: mocha('pnpm run test', 'pnpm exec mocha') },
+  ],
+  ['yarn', { ...npm({ test: 'mocha' }), 'yarn.lock': '' }, { test: mocha('yarn test', 'yarn run mocha') }],
   ['bun', { ...npm({ test: 'ava' }), 'bun.lock': '' }, { test: 'bun run test' }],
   ['by its field', npm({ test: 'ava' }, { packageManager: 'pnpm@10.0.0' }), { test: 'pnpm test' }],
   [
@@ -54,17 +66,25 @@ table('the package manager', [
 const plain = (script) => [script, npm({ test: script }), { test: 'npm test' }];
 
 table('per-test results', [
-  ['mocha', npm({ test: 'nyc --reporter=text mocha -R dot "test/**"' }), { test: mocha('npm test --') }],
-  ['node:test', npm({ test: 'node --import tsx --test' }), { test: 'npm test -- --test-reporter=tap' }],
+  [
+    'mocha',
+    npm({ test: 'nyc --reporter=text mocha -R dot "test/**"' }),
+    { test: mocha('npm test --', `${npmMocha} -R dot`) },
+  ],
+  [
+    'node:test',
+    npm({ test: 'node --import tsx --test' }),
+    { test: nodeTest('npm test -- --test-reporter=tap', '--import tsx ') },
+  ],
   [
     'node:test with paths, on a Node that prints TAP',
     npm({ test: 'node --test t/*.js' }),
-    { test: 'npm test' },
+    { test: nodeTest('npm test') },
   ],
   [
     'node:test with paths, on one that does not',
     npm({ test: 'node --test t/*.js' }),
-    { test: 'node --test --test-reporter=tap t/*.js' },
+    { test: nodeTest('node --test --test-reporter=tap t/*.js') },
     { nodeMajor: 24 },
   ],
   ['jest', npm({ test: 'jest' }), { test: jestFiles({ run: 'npm test -- --verbose' }) }],
@@ -97,7 +117,7 @@ table('per-test results', [
   [
     'a script that calls another',
     npm({ test: 'npm run unit', unit: 'mocha' }),
-    { test: mocha('npm run unit --') },
+    { test: mocha('npm run unit --', npmMocha) },
   ],
   [
     'after an unknown step',
@@ -126,7 +146,7 @@ table('a test script that does more', [
     'commands in a row',
     npm({ test: 'eslint . && tsc && cross-env A="x && y" mocha' }),
     {
-      test: mocha('npm exec --no -- cross-env A="x && y" mocha'),
+      test: withFiles(mocha('npm exec --no -- cross-env A="x && y" mocha')),
       lint: 'npm exec --no -- eslint .',
       build: 'npm exec --no -- tsc',
     },
@@ -134,17 +154,21 @@ table('a test script that does more', [
   [
     'scripts in a row',
     npm({ test: 'npm run lint && npm run unit', lint: 'eslint . && prettier -c .', unit: 'mocha' }),
-    { test: mocha('npm run unit --'), lint: 'npm run lint' },
+    { test: mocha('npm run unit --', npmMocha), lint: 'npm run lint' },
   ],
   [
     'hooks',
     npm({ pretest: 'npm run build', test: 'mocha', posttest: 'eslint .', build: 'node make.js' }),
-    { test: mocha('npm test --ignore-scripts --'), lint: 'npm run posttest', build: 'npm run build' },
+    {
+      test: mocha('npm test --ignore-scripts --', npmMocha),
+      lint: 'npm run posttest',
+      build: 'npm run build',
+    },
   ],
   [
     'hooks under pnpm',
     { ...npm({ pretest: 'tsc --noEmit', test: 'TZ=UTC mocha' }), 'pnpm-lock.yaml': '' },
-    { test: mocha('TZ=UTC pnpm exec mocha'), typecheck: 'pnpm run pretest' },
+    { test: withFiles(mocha('TZ=UTC pnpm exec mocha')), typecheck: 'pnpm run pretest' },
   ],
   [
     'hooks that Yarn does not run',
@@ -154,7 +178,11 @@ table('a test script that does more', [
   [
     'run-s',
     npm({ test: 'run-s test:*', 'test:style': 'prettier -c .', 'test:types': 'tsd', 'test:js': 'mocha' }),
-    { test: mocha('npm run test:js --'), format: 'npm run test:style', typecheck: 'npm run test:types' },
+    {
+      test: mocha('npm run test:js --', npmMocha),
+      format: 'npm run test:style',
+      typecheck: 'npm run test:types',
+    },
   ],
   [
     'a command that a script also holds',
@@ -256,7 +284,7 @@ table('Python', [
   [
     'a src layout that chooses its tests',
     { 'pytest.ini': '[pytest]\ntestpaths = tests', 'src/a/__init__.py': '' },
-    { test: pytest('python3 -m pytest -o pythonpath=src') },
+    { test: withFiles(pytest('python3 -m pytest -o pythonpath=src')) },
   ],
   [
     'uv, with an extra',
@@ -342,3 +370,90 @@ table('task runners', [
     { test: 'mise run test', lint: 'mise run lint', typecheck: 'mise run type-check' },
   ],
 ]);
+
+const vite = { dev: 'vite', build: 'vite build' };
+table('what real projects have', [
+  [
+    'a script that rewrites snapshots',
+    npm({ snap: 'tap', test: 'tap', posttest: 'eslint .' }),
+    { test: 'npm test --ignore-scripts', lint: 'npm run posttest' },
+  ],
+  [
+    'a test script that also checks the docs, lints and audits',
+    npm({
+      pretest: 'npm run readme && npm run lint',
+      test: 'npm run tests-only',
+      posttest: "npx npm@'>=10.2' audit --production",
+      'tests-only': 'tape t',
+      readme: 'evalmd README.md',
+      lint: 'eslint .',
+    }),
+    { test: 'npm run tests-only', lint: 'npm run lint', build: 'npm run readme' },
+  ],
+  [
+    'no lockfile',
+    npm({ test: 'ava' }, { devDependencies: { ava: '6' } }),
+    { test: 'npm test', setup: 'npm install --no-package-lock' },
+  ],
+  [
+    'a lockfile',
+    { ...npm({ test: 'ava' }, { devDependencies: { ava: '6' } }), 'package-lock.json': '' },
+    { test: 'npm test', setup: null },
+  ],
+  [
+    'Next.js',
+    npm({ dev: 'next dev --turbo' }),
+    { preview: { run: 'npm run dev -- --port {port}', pages: ['/'] } },
+  ],
+  ['a library that Vite builds', npm({ dev: 'vite build --watch' }), {}],
+  [
+    'a wrapper for Maven',
+    { 'pom.xml': '', mvnw: '' },
+    {
+      test: {
+        run: './mvnw --batch-mode --no-transfer-progress --fail-at-end test',
+        report: '**/target/surefire-reports/TEST-*.xml',
+      },
+    },
+  ],
+  [
+    'a .NET solution',
+    { 'My Shop.sln': '', 'tests/Shop.Specs/Shop.Specs.csproj': '<PackageReference Include="xunit" />' },
+    {
+      test: {
+        run: 'dotnet test "My Shop.sln" --disable-build-servers --logger trx --results-directory tflo-results',
+        report: 'tflo-results/*.trx',
+      },
+    },
+  ],
+  [
+    'PHPUnit from Composer',
+    { 'composer.json': '{"require-dev":{"phpunit/phpunit":"^10.5 || ^11"}}', 'phpunit.xml.dist': '' },
+    {
+      test: withFiles({ run: `vendor/bin/phpunit --do-not-cache-result --log-junit ${report}`, report }),
+      setup: 'composer install --no-interaction',
+    },
+  ],
+  [
+    'Rails',
+    { Gemfile: '', 'Gemfile.lock': '', 'bin/rails': '', 'test/cart_test.rb': '' },
+    { test: withFiles({ run: 'bin/rails test --verbose' }), setup: null },
+  ],
+]);
+
+describe('detecting a site with a build and no tests', () => {
+  const detect = (files) => {
+    const folder = scratchFolder();
+    writeFiles(folder, { ...npm(vite), ...files });
+    return detectChecks(folder, { isWindows: false });
+  };
+
+  it('makes the build a check, and offers a preview', () =>
+    assert.deepEqual(detect({}), {
+      checks: { test: false, build: 'npm run build' },
+      preview: { run: 'npm run dev -- --port {port} --strictPort', pages: ['/'] },
+    }));
+
+  it('does not say that it has no tests if a file looks like one', () =>
+    assert.deepEqual(detect({ 'src/cart.spec.ts': '' }).checks, { build: 'npm run build' }));
+});

@@ -76,6 +76,7 @@ const proof = {
       status: 'excepted',
       summary: "With the base's tests put back, something fails",
       findings: [excused],
+      runs: [],
     },
   ],
   redToGreen: ['a 10% discount'],
@@ -100,7 +101,7 @@ describe('prompts', () => {
       role: roleNamed('reviewer'),
       artifacts: [
         ...story,
-        { name: 'review-request.md', text: reviewRequest(proof) },
+        { name: 'review-request.md', text: reviewRequest(proof, { folder: '' }) },
         {
           name: 'change.diff',
           text: '-  return subtotal(cart);\n+  return subtotal(cart) - discount(cart);',

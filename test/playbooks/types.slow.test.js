@@ -33,7 +33,7 @@ describe('each type of ticket', () => {
       chain,
       code,
       ['add.js', 'test.js'],
-      /\*\*Root cause\.\*\* It used[^]*\*\*Regression test\.\*\* 2 \+ 3/,
+      /\*\*Root cause\.\*\* It used[^]*; 1 fails without this change/,
     ],
     refactor: [
       'clarifier researcher architect developer reviewer',

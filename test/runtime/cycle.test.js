@@ -41,14 +41,7 @@ describe('a whole cycle', () => {
     assert.match(stderr, /\[Plan\] 1 step across 1 file/);
     assert.equal(github.pulls[0].title, 'tflo(1): make add() add');
     assert.equal(git(project.bare, 'log', '--format=%s', `main..${branch}`), 'tflo(1): make add() add');
-    assert.deepEqual(github.pulls[0].body.match(/^## .*/gm), [
-      '## Summary',
-      '## What changed',
-      '## Proof',
-      '## Assumptions',
-      '## How to check by hand',
-      '## Risk and rollback',
-    ]);
+    assert.ok(github.pulls[0].body.split('<details>')[0].match(/.+/g).length <= 20);
     assert.ok(github.pulls[0].body.includes(trello.card('1').url));
     assert.deepEqual(
       [trello.card('1').members, trello.card('1').checkItems.map(({ state }) => state)],
@@ -174,7 +167,7 @@ describe('a whole cycle', () => {
     await project.expect(0, 'create-pr');
     assert.match(
       project.stored('tickets/1/pull-request.md'),
-      /^# tflo\(1\): Sums are wrong\n[^]*No reviewer ran, since the agent is manual[^]*by hand/,
+      /^# tflo\(1\): Sums are wrong\n[^]*No reviewer ran\.[^]*by hand[^]*since the agent is manual/,
     );
     assert.equal(git(project.bare, 'show', `${branch}:add.js`), 'module.exports = (a, b) => b + a;');
   });

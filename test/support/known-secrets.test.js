@@ -157,7 +157,10 @@ describe('The scan of outgoing text', () => {
   it('runs before a title or a branch name is cut short or changes its case', () => {
     const title = `${'Stop '.repeat(8)}using ${gitHubToken('c')}`;
     assert.match(titleFor('fix: {title}', { id: '1', type: 'bug', title }), /using \[redacted\]$/);
-    assert.equal(branchName('1', `Rotate ${gitHubToken('c')}`, []), '1-rotate-redacted');
+    assert.equal(
+      branchName('{id}-{title}', { id: '1', title: `Rotate ${gitHubToken('c')}`, type: 'bug' }, []),
+      '1-rotate-redacted',
+    );
   });
 
   it('finds a password or a key by what it is assigned to, and leaves code alone', () => {

@@ -194,6 +194,8 @@ describe('--pick', () => {
 });
 
 describe('branch names', () => {
+  const nameFor = (id, title, existing, pattern = '{id}-{title}') =>
+    branchName(pattern, { id, title, type: 'bug' }, existing);
   const cases = [
     ['Totals ignore the discount', [], '7-totals-ignore-the-discount'],
     ["Café's naïve menu", [], '7-cafes-naive-menu'],
@@ -201,17 +203,21 @@ describe('branch names', () => {
     ['--force ../x.lock', [], '7-force-x-lock'],
     ['x'.repeat(90), [], `7-${'x'.repeat(58)}`],
     ['Sums', ['7-SUMS', '7-sums-2/old'], '7-sums-3'],
+    ['Sums', ['fix/8-other'], 'fix/7-sums', '{conventional}/{id}-{title}'],
+    ['Sums', ['bug/sums-7'], 'bug/sums-7-2', '{type}/{title}-{id}'],
+    ['Sums', ['tflo'], 'tflo-7', 'tflo/{id}'],
   ];
-  for (const [title, existing, name] of cases)
-    it(`${title.slice(0, 30)} gives ${name}`, () => assert.equal(branchName('7', title, existing), name));
+  for (const [title, existing, name, pattern] of cases)
+    it(`${title.slice(0, 30)} gives ${name}`, () =>
+      assert.equal(nameFor('7', title, existing, pattern), name));
 
   it('are always short, new and valid to git', () => {
     const env = bareEnvironment();
     const property = fc.property(
       fc.oneof(fc.string({ unit: 'binary' }), fc.string({ size: 'large' }), fc.lorem({ maxCount: 30 })),
       (title) => {
-        const first = branchName('12', title, []);
-        const second = branchName('12', title, [first]);
+        const first = nameFor('12', title, []);
+        const second = nameFor('12', title, [first]);
         assert.ok(first !== second && first.length <= 60 && second.length <= 60 && second.startsWith('12-'));
         execFileSync('git', ['check-ref-format', `refs/heads/${first}`], { env });
       },

@@ -134,7 +134,8 @@ function readFailure({ suite }: Trial, result: CheckResult, { file }: Challenge)
   const isUnnamedFlake = !didPass(result.run) && !isFailing && flaky.length === 0;
   if (isUnnamedFlake || flaky.some(mayBeOwn)) return showsNothing('is flaky: it failed once and passed once');
   const added = failing.filter(isNew);
-  if (!isFailing || (isExplained && added.length + errors.length === 0)) return undefined;
+  const isOnlyThreshold = run.missedThreshold && run.tests.totals?.failed === 0 && added.length === 0;
+  if (!isFailing || isOnlyThreshold || (isExplained && added.length + errors.length === 0)) return undefined;
   if (result.isBlocked === true || didNotLoad(run, added) || errors.length > 0)
     return showsNothing('does not load or compile', 'unloaded');
   const denials = (run.denials ?? []).filter((each) => !suite.denied.includes(denialKey(each)));

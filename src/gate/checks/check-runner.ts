@@ -6,9 +6,9 @@ import { oldPathOf, type Change } from '../change/change.ts';
 import { globMatcher } from '../change/paths.ts';
 import { createBaseCache } from './base-cache.ts';
 import { explainDenials } from './denials.ts';
-import { didPass, lastRun } from './outcomes.ts';
+import { didPass, failuresIn, lastRun } from './outcomes.ts';
 import { runChecksOnCommit, type CheckRequest, type CheckResults } from './run-checks.ts';
-import type { CheckResult, GateEnvironment } from './types.ts';
+import type { CheckResult, CheckRun, GateEnvironment } from './types.ts';
 
 export interface CheckRunner {
   /** The checks that apply to this change, given their `paths` settings. */
@@ -38,11 +38,28 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
     return failed(base) ? base : ((await explainDenials(environment, results.values())) ?? results);
   }
 
+  /** A `files` command may run a file that the whole suite leaves out. Its failure must not count for anything. */
+  async function runOverlay(request: CheckRequest): Promise<Result<CheckResults>> {
+    const results = await runUnlessDenied(request);
+    if (failed(results)) return results;
+    const failing = request.checks.filter((check) => {
+      const { run, isBlocked } = resultFor(results, check);
+      return !isBlocked && run.command !== check.run && !didPass(run);
+    });
+    const whole = await (request.tree === 'base-tests' ? runner.onBase(failing) : runner.onCommit());
+    if (failed(whole)) return whole;
+    const checks = failing.filter(
+      (check) => !isPartOf(resultFor(results, check).run, resultFor(whole, check).run),
+    );
+    const again = checks.length > 0 ? await runUnlessDenied({ ...request, checks, onlyFiles: [] }) : [];
+    return failed(again) ? again : new Map([...results, ...again]);
+  }
+
   const runner: CheckRunner = {
     checks,
     test: checks.find(({ name }) => name === 'test'),
     onCommit: () => (onCommit ??= runUnlessDenied({ tree: 'commit', commit: change.commit, checks })),
-    onOverlay: runUnlessDenied,
+    onOverlay: runOverlay,
     async onBase(wanted, uncached = []) {
       for (const check of wanted.filter((each) => !onBase.has(each.name) && !uncached.includes(each))) {
         const cached = await createBaseCache(environment, check).readResult(change.base);
@@ -61,6 +78,15 @@ export function createCheckRunner(environment: GateEnvironment, change: Change):
     },
   };
   return runner;
+}
+
+/** Whether every test that failed in `part` is one that the whole suite runs too. */
+function isPartOf(part: CheckRun, { tests: { tests } }: CheckRun): boolean {
+  const known = new Set(tests.flatMap(({ name, file }) => [name, file ?? name]));
+  const failures = failuresIn(part);
+  return (
+    failures.length > 0 && failures.every(({ name, file }) => known.has(name) || known.has(file ?? name))
+  );
 }
 
 export function resultFor(results: CheckResults, { name }: Check): CheckResult {

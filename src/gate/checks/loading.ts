@@ -194,12 +194,7 @@ function failsInTests({ run }: CheckResult, intact: CheckResult, { family }: Are
   // Totals leave out files that did not load. In Go and Rust, such a failure is the compiler's.
   const failedIn = (each: CheckRun) =>
     Math.max(each.tests.totals?.failed ?? 0, /^(go|rust)$/.test(family) ? 0 : failuresIn(each).length);
-  return (
-    outputsOf(run).some(showsBreakage) ||
-    failedIn(run) > failedIn(intact.run) ||
-    // CTest hides what a test prints, and its counts are not read.
-    run.output.includes('The following tests FAILED:')
-  );
+  return outputsOf(run).some(showsBreakage) || failedIn(run) > failedIn(intact.run);
 }
 
 /** These tools compile the code for their own test run, so their compiler's refusal shows what the tests use. */

@@ -24,7 +24,7 @@ export type Totals = Record<Status, number>;
 
 export interface TestResults {
   /** Where the results came from. `exit-code` means that none could be read. */
-  source: 'junit' | 'tap' | 'totals' | 'exit-code';
+  source: 'junit' | 'report' | 'tap' | 'totals' | 'exit-code';
   /** Absent when the run ended without them, as after an early exit or a crash. */
   totals?: Totals;
   tests: TestCase[];

@@ -1,7 +1,6 @@
-// Reads test results from JUnit XML reports. A `hint` names the workspace package that paths are relative to.
+// Reads test results from JUnit XML reports, and passes RSpec's and .NET's on to their readers.
+// A `hint` names the workspace package that paths are relative to.
 import { posix } from 'node:path';
-import { XMLParser, XMLValidator } from 'fast-xml-parser';
-import { messageOf } from '../../model/failure.ts';
 import { oneLine, plain } from '../../support/text.ts';
 import { loadFailure, maxMessageLength, separator, tally, cleanText } from './cases.ts';
 import type { TestCase, TestResults } from './cases.ts';
@@ -11,12 +10,16 @@ import {
   locateFailure,
   locateGoParents,
   looksLikeTestFile,
+  resolveClass,
   resolveDotted,
   resolveInGoPackage,
   type CommandLocation,
   type PackageHint,
   type Paths,
 } from './paths.ts';
+import { readRSpecReport } from './rspec-report.ts';
+import { readTrx } from './trx.ts';
+import { parseXml, type XmlElement } from './xml.ts';
 
 /** The cases are counted here, because the counts in a report's attributes are often wrong. */
 export function readJUnit(
@@ -25,18 +28,32 @@ export function readJUnit(
 ): TestResults | { problem: string } {
   const paths = createPaths(location);
   const tests: TestCase[] = [];
+  let source: TestResults['source'] = 'junit';
+  const addOther = (found: TestCase[]) => {
+    source = 'report';
+    for (const test of found) tests.push(test);
+  };
   for (const { path, xml } of reports) {
     const name = paths.relative(path);
+    const examples = xml.trimStart().startsWith('{') ? readRSpecReport(xml, paths) : undefined;
+    if (examples) {
+      addOther(examples);
+      continue;
+    }
     const rootElements = parseXml(xml);
     if ('problem' in rootElements)
       return { problem: `The report ${name} is cut off or malformed: ${oneLine(rootElements.problem)}` };
+    if (rootElements[0]?.tag === 'TestRun') {
+      addOther(readTrx(rootElements[0], paths));
+      continue;
+    }
     const notJUnit = `The report ${name} is not JUnit XML: it has no <testsuites> or <testsuite> at its top.`;
     if (rootElements.length === 0 || !rootElements.every(isSuite)) return { problem: notJUnit };
     const hint = packageOf(name, paths, location);
     for (const top of rootElements) collect(top, { paths, hint, suites: [] }, tests);
   }
   locateGoParents(tests);
-  return { source: 'junit', totals: tally(tests), tests, namesAll: true };
+  return { source, totals: tally(tests), tests, namesAll: true };
 }
 
 const isSuite = ({ tag }: XmlElement) => tag === 'testsuite' || tag === 'testsuites';
@@ -81,7 +98,9 @@ function readCase(element: XmlElement, context: CaseContext): TestCase | undefin
   const skip = child('skipped');
   // node:test marks a failing to-do as both skipped and failed.
   const failure = skip?.attributes.type === 'todo' ? undefined : child('failure', 'error');
-  const text = failure ? textOf(failure) : '';
+  // CTest's failure says nothing, and the test's output is beside it.
+  const printed = () => child('system-out')?.text.slice(-maxMessageLength) ?? '';
+  const text = failure ? textOf(failure).replace(/^(Failed)?\s*$/, printed) : '';
   const message = cleanText(paths, text, maxMessageLength);
   const unloaded = readLoadFailure(element, text, context);
   if (unloaded) return failure && { ...unloaded, message };
@@ -148,65 +167,9 @@ function identify({ attributes }: XmlElement, { paths, hint, suites }: CaseConte
   const ifTestFile = (file?: string) => (file && looksLikeTestFile(file) ? file : undefined);
   const classFile = classname === suite.name ? resolve(classname) : ifTestFile(resolve(classname));
   const file = declaredFile ?? classFile ?? ifTestFile(resolve(suite.name));
+  const classSource = file ? undefined : resolveClass(paths, classname);
+  if (classSource) return { names: [name], group: classname, file: classSource };
   // jest-junit repeats the whole name as the class, and names the suite after whichever test comes first.
   const classLabel = classname === name || (classFile && classFile === file) ? '' : classname;
   return file ? { names: [classLabel, name], group: file, file } : { names: [name], group: classLabel };
-}
-
-interface XmlElement {
-  tag: string;
-  attributes: Partial<Record<string, string>>;
-  children: XmlElement[];
-  text: string;
-}
-
-type Parsed = Record<string, unknown>;
-
-/** The parser expands no entities, so a report cannot blow up in memory. `decode` handles XML's built-in ones. */
-const parser = new XMLParser({
-  preserveOrder: true,
-  ignoreAttributes: false,
-  attributeNamePrefix: '',
-  processEntities: false,
-  parseTagValue: false,
-  trimValues: false,
-  ignoreDeclaration: true,
-  ignorePiTags: true,
-  cdataPropName: '#cdata',
-});
-
-/** Returns a document's top-level elements, or what is wrong with it. */
-function parseXml(text: string): XmlElement[] | { problem: string } {
-  const xml = text.trimStart();
-  if (xml === '') return { problem: 'it is empty' };
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- the parser alone accepts a document that is cut off
-  const validation = XMLValidator.validate(xml);
-  if (validation !== true) return { problem: validation.err.msg };
-  try {
-    return toElement('', parser.parse(xml) as Parsed[]).children;
-  } catch (error) {
-    return { problem: messageOf(error) };
-  }
-}
-
-function toElement(tag: string, nodes: Parsed[], attributes: Record<string, string> = {}): XmlElement {
-  const element: XmlElement = { tag, attributes: {}, children: [], text: '' };
-  for (const [name, value] of Object.entries(attributes)) element.attributes[name] = decode(value);
-  for (const node of nodes) {
-    const name = Object.keys(node).find((key) => key !== ':@') ?? '';
-    const content = node[name];
-    if (typeof content === 'string') element.text += decode(content);
-    else if (name === '#cdata') element.text += (content as { '#text'?: string }[])[0]?.['#text'] ?? '';
-    else element.children.push(toElement(name, content as Parsed[], node[':@'] as Record<string, string>));
-  }
-  return element;
-}
-
-const xmlEntities: Partial<Record<string, string>> = { lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" };
-
-function decode(text: string): string {
-  return text.replace(/&(lt|gt|amp|quot|apos|#\d{1,7}|#x[\da-fA-F]{1,6});/g, (whole, name: string) => {
-    const code = Number(name.replace('#', '0'));
-    return xmlEntities[name] ?? (code <= 0x10ffff ? String.fromCodePoint(code) : whole);
-  });
 }

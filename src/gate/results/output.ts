@@ -14,6 +14,7 @@ import { readMocha, readMochaCrash } from './runners/mocha.ts';
 import { readNodeSpec } from './runners/node-spec.ts';
 import { readOthers } from './runners/others.ts';
 import { readPytest } from './runners/pytest.ts';
+import { readMinitest, readTestUnit } from './runners/ruby.ts';
 import { readTap } from './runners/tap.ts';
 import { readUnittest } from './runners/unittest.ts';
 import { readVitest } from './runners/vitest.ts';
@@ -93,6 +94,8 @@ const runners = [
   readUnittest,
   readGo,
   readCargo,
+  readMinitest,
+  readTestUnit,
   readOthers,
   readMocha,
   readMochaCrash,

@@ -128,6 +128,18 @@ export function resolveDotted(paths: Paths, dotted: string, hint?: PackageHint) 
   return undefined;
 }
 
+/** Finds the file of a class such as `com.acme.CartTest$Empty`, in a language that names files after classes. */
+export function resolveClass(paths: Paths, qualified: string): string | undefined {
+  const parts = /^\w+(\.\w+)*(?=[$+]|$)/.exec(qualified)?.[0].split('.') ?? [];
+  if (!/^[A-Z]/.test(parts.at(-1) ?? '')) return undefined;
+  for (const stem of [parts.join('/'), parts.at(-1) ?? ''])
+    for (const ending of ['java', 'kt', 'groovy', 'scala', 'cs']) {
+      const file = paths.resolve(`${stem}.${ending}`);
+      if (file) return file;
+    }
+  return undefined;
+}
+
 /** Go prints a failure's file without its folder. That folder is some suffix of the package's import path. */
 export function resolveInGoPackage(paths: Paths, importPath: string, message: string) {
   const [, name, line] = /(?:^|[\s/])([\w.-]+_test\.go):(\d+)/.exec(message) ?? [];

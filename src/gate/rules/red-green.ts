@@ -21,6 +21,10 @@ import { errorLine, testLabel } from '../wording.ts';
 const rule = 'red-green';
 const typesNeedingTest: TicketType[] = ['bug', 'feature'];
 
+/** A test that calls code which does not exist yet never reaches its assertions. A call on nil is a real crash. */
+const missingCode =
+  /undefined (local variable or )?method (?!.* for nil)|uninitialized constant|Call to undefined (method|function)|Class .+ not found|(?<!NoneType. object )has no attribute|cannot import name|is not (a function|a constructor|defined)\b|NoSuchMethod/;
+
 interface Evidence {
   /** The check on the base's code with the commit's tests. */
   before: CheckResult;
@@ -117,7 +121,7 @@ export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, c
     ? `${plural(fixed.length, 'test')} ${fail} without this change and ${pass} with it`
     : `This change fixes ${plural(fixed.length, 'failure')} that the checks report without it`;
   const message =
-    'Without this change the checks only crash or fail to load, so no assertion was seen to fail.';
+    'Without this change the checks only crash, fail to load or call code that does not exist yet, so no assertion was seen to fail.';
   const pointers = fixed.every(({ isWeak }) => isWeak) ? [{ message }] : [];
   return { summary, runs, findings: [], redToGreen: fixed.map(({ name }) => name), pointers };
 }
@@ -152,7 +156,11 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
   return [
     ...fixed.failing
       .filter((test) => passesNow(test) && isCausedByChange(test) && !isDenied(test))
-      .map((test) => ({ name: testLabel(test), isWeak: test.isLoadFailure === true, isTest: true })),
+      .map((test) => ({
+        name: testLabel(test),
+        isWeak: test.isLoadFailure ?? missingCode.test(test.message ?? ''),
+        isTest: true,
+      })),
     ...(isDenied() ? [] : fixed.errors).map((error) => ({
       name: errorLine(error),
       isWeak: evidence.base !== undefined,

@@ -2,32 +2,51 @@
 // Rust are handled here. The other languages and the task runners have their own files.
 import type { CheckSetting } from '../../model/settings.ts';
 import { tomlTable } from '../../support/toml.ts';
+import { detectCMake, detectDotNet, detectJava } from './build-tools.ts';
 import type { DetectedChecks } from './detected-checks.ts';
 import { detectJavaScript } from './javascript/detect.ts';
 import type { Machine } from './javascript/package.ts';
+import { detectPhp } from './php.ts';
 import { detectPython } from './python.ts';
+import { detectRuby } from './ruby.ts';
 import { detectMake, detectMise } from './tasks.ts';
 import { readTree, type ProjectFiles } from './tree.ts';
 
+/** For these, a task could not pass on the flags that name each test, or may run something else altogether. */
+const betterThanTasks = ['ruby', 'php', 'java', 'dotnet', 'cmake'];
+const lockfile = /^(?!Cargo|flake)[^/]*(\.lockb?|-lock\.(json|yaml)|shrinkwrap\.json)$/;
+const testFile = /(^|[/._-])(tests?|specs?|e2e|cypress)([/._-]|$)/i;
+
 export function detectChecks(folder: string, machine: Machine): DetectedChecks {
   const tree = readTree(folder);
-  const languages = Object.entries({
+  const found = Object.entries({
     js: detectJavaScript(tree, machine),
+    ruby: detectRuby(tree),
+    php: detectPhp(tree),
+    java: detectJava(tree, machine),
+    dotnet: detectDotNet(tree),
+    cmake: detectCMake(tree),
     python: detectPython(tree),
     go: detectGo(tree),
     rust: detectRust(tree),
-  }).filter(([, { checks }]) => Object.keys(checks).length > 0);
-  const byLanguage = combine(languages);
+  });
+  const languages = found.filter(([, { checks }]) => Object.keys(checks).length > 0);
+  const { checks: own, build, setup } = combine(languages);
   const tasks = { ...detectMake(tree).checks, ...detectMise(tree).checks };
+  if (languages.some(([language]) => betterThanTasks.includes(language))) delete tasks.test;
   // In a pure JavaScript project, a make or mise task usually just calls a script, so the script is preferred.
-  if (languages.every(([language]) => language === 'js'))
-    return { ...byLanguage, checks: { ...tasks, ...byLanguage.checks } };
-
   // In other projects, a task is how the team runs that check for all languages, so the task is preferred.
-  const rest = Object.entries(byLanguage.checks).filter(([name]) => !(name.replace(/-\w+$/, '') in tasks));
+  const prefersTasks = languages.some(([language]) => language !== 'js');
+  const kept = Object.entries(own).filter(([name]) => !prefersTasks || !(name.replace(/-\w+$/, '') in tasks));
+  const checks = { ...tasks, ...Object.fromEntries(kept) };
+  const hasNoTests = checks.build && !checks.test && !tree.files.some((file) => testFile.test(file));
+  const preview = found.find(([, detected]) => detected.preview)?.[1].preview;
   return {
-    checks: { ...tasks, ...Object.fromEntries(rest) },
-    ...(!tasks.test && byLanguage.build && { build: byLanguage.build }),
+    checks: hasNoTests ? { test: false, ...checks } : checks,
+    ...(build && !(prefersTasks && tasks.test) && { build }),
+    // With a lockfile, the default `setup` installs more exactly.
+    ...(setup && !tree.files.some((file) => lockfile.test(file)) && { setup }),
+    ...(preview && { preview }),
   };
 }
 
@@ -39,8 +58,12 @@ function combine(languages: [string, DetectedChecks][]): DetectedChecks {
     for (const [name, check] of Object.entries(detected.checks))
       checks[name in checks ? `${name}-${language}` : name] = isMixed ? withoutFiles(check) : check;
   }
-  const build = languages.find(([, detected]) => detected.build)?.[1].build;
-  return { checks, ...(build && { build }) };
+  const builds = languages.flatMap(([, { build }]) => build ?? []);
+  const setups = languages.flatMap(([, { setup }]) => setup ?? []);
+  const setup = setups
+    .map((each) => (setups.length > 1 && each.includes('||') ? `(${each})` : each))
+    .join(' && ');
+  return { checks, ...(builds.length > 0 && { build: builds.join(' && ') }), ...(setup && { setup }) };
 }
 
 /** Drops the `files` command, because one language's runner must not be given another's test files. */

@@ -5,6 +5,9 @@ import type { CheckSetting } from '../../model/settings.ts';
 export interface DetectedChecks {
   checks: Record<string, CheckSetting>;
   build?: string;
+  /** Only a project without a lockfile needs this. */
+  setup?: string;
+  preview?: { run: string; pages: string[] };
 }
 
 /** Checks run in tflo's own worktree, so this report never appears in the user's checkout. */

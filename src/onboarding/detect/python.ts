@@ -8,7 +8,8 @@ const managers = { 'uv.lock': 'uv', 'poetry.lock': 'poetry', 'pdm.lock': 'pdm', 
 const configFile =
   /^(pyproject\.toml|setup\.(py|cfg)|tox\.ini|\.?pytest\.(ini|toml)|Pipfile|[\w-]*requirements[\w/-]*\.txt)$/;
 const testFile = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
-const otherManifests = ['package.json', 'go.mod', 'Cargo.toml'];
+const otherManifests =
+  'package.json go.mod Cargo.toml Gemfile composer.json pom.xml build.gradle CMakeLists.txt'.split(' ');
 const maxFilesRead = 50;
 
 export function detectPython(tree: ProjectFiles): DetectedChecks {
@@ -66,10 +67,11 @@ function testCheck(tree: ProjectFiles, config: string): CheckSetting | undefined
   if (first === undefined) return undefined;
   // unittest's discovery does not enter a folder that is not a package.
   const folder = /^tests?(?=\/)/.exec(first)?.[0];
-  return `${python} -m unittest discover -v${folder && !has(`${folder}/__init__.py`) ? ` -s ${folder}` : ''}`;
+  if (folder && !has(`${folder}/__init__.py`)) return `${python} -m unittest discover -v -s ${folder}`;
+  return { run: `${python} -m unittest discover -v`, files: `${python} -m unittest -v {files}` };
 }
 
-function pytestCheck({ files, read }: ProjectFiles, config: string, python: string): CheckSetting {
+function pytestCheck({ files }: ProjectFiles, config: string, python: string): CheckSetting {
   // An editable install points at the user's checkout, so the worktree's sources have to come first.
   const needsPath =
     python === 'python3' &&
@@ -83,9 +85,5 @@ function pytestCheck({ files, read }: ProjectFiles, config: string, python: stri
     // Only the older xunit1 format names each test's file.
     `--junitxml=${reportFile} -o junit_family=xunit1`,
   ].join(' ');
-  // pytest runs a file that it is given even if the project's settings would leave it out.
-  const conftests = files.filter((file) => file.endsWith('conftest.py')).slice(0, maxFilesRead);
-  const selectsTests = /testpaths|python_files|norecursedirs|addopts|collect_ignore|ignore_collect/;
-  const canRunSingleFiles = ![config, ...conftests.map(read)].some((text) => selectsTests.test(text));
-  return { run, report: reportFile, ...(canRunSingleFiles && { files: `${run} {files}` }) };
+  return { run, report: reportFile, files: `${run} {files}` };
 }

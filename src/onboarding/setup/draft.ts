@@ -23,6 +23,8 @@ export interface Choices {
   checks?: Record<string, CheckSetting>;
   /** The build command. It is written together with the checks, which may depend on it. */
   build?: string;
+  setup?: string;
+  preview?: { run: string; pages: string[] };
   titles?: Partial<Settings['titles']>;
   /** For each role, the file that becomes its `instructions`. */
   personas?: Record<string, string>;
@@ -89,7 +91,7 @@ function editsOf(key: string, values: object = {}): Edit[] {
 }
 
 function basicEdits({ settings }: Project, choices: Choices): Edit[] {
-  const { tracker, agent, checks = {}, build, titles, personas = {} } = choices;
+  const { tracker, agent, checks = {}, setup, build, preview, titles, personas = {} } = choices;
   // Another kind of agent takes other keys, so then the whole object is replaced.
   const isNewAgent = agent && agent.kind !== settings.agent.kind;
   const agentEdits: Edit[] = isNewAgent ? [[['agent'], agent]] : editsOf('agent', agent);
@@ -99,12 +101,14 @@ function basicEdits({ settings }: Project, choices: Choices): Edit[] {
   const newChecks = Object.entries(checks).filter(
     ([name, check]) => !isDeepStrictEqual(check, settings.checks[name]),
   );
-  const buildEdits: Edit[] = build === undefined ? [] : [[['build'], build]];
+  const topEdits = (values: object) =>
+    Object.entries(values).flatMap(([key, value]): Edit[] => (value === undefined ? [] : [[[key], value]]));
   return [
     ...editsOf('tracker', dropsBoard ? { board: undefined, ...tracker } : tracker),
     ...agentEdits,
-    ...buildEdits,
+    ...topEdits({ setup, build }),
     ...editsOf('checks', Object.fromEntries(newChecks)),
+    ...topEdits({ preview }),
     ...editsOf('titles', titles),
     ...Object.entries(personas).map(([role, file]): Edit => [['roles', role, 'instructions'], file]),
   ];

@@ -17,7 +17,7 @@ interface Format {
 const statusWords = {
   passed: ['passed', 'pass'],
   failed: ['failed', 'fail', 'failure', 'failures', 'error', 'errors', 'timed'],
-  skipped: ['skipped', 'skip', 'skips', 'todo', 'pending', 'ignored', 'known'],
+  skipped: ['skipped', 'skip', 'skips', 'todo', 'pending', 'ignored', 'known', 'incomplete'],
 };
 const byWords = (text: string) => countWords(text, statusWords);
 
@@ -62,7 +62,24 @@ const formats: Record<string, Format> = {
     closing: /^\d+ examples?, \d+ failures?(?:, \d+ pending)?(?=,|$)/,
     count: (text) => fromTotal(text.replace(/, \d+ errors? occurred.*/, '')),
   },
-  minitest: { closing: /^\d+ runs, \d+ assertions, \d+ failures, \d+ errors, \d+ skips$/, count: fromTotal },
+  phpunit: {
+    opening: /^PHPUnit \d+\.\d+/,
+    failure: /^\d+\) (?<name>[\w\\]+::.+)$/,
+    closing: /^OK \(\d+ tests?, |^Tests: \d+, Assertions: \d+/,
+    count: (text) =>
+      fromTotal(
+        text
+          .replace(/^OK \(/, '')
+          .replace(/(\w+): (\d+)/g, '$2 $1')
+          .toLowerCase(),
+      ),
+  },
+  ctest: {
+    opening: /^Test project \S/,
+    failure: /^ *\d+\/\d+ Test +#\d+: (?<name>.+?) \.*\*\*\*(?!Skipped|Not Run \(Disabled)/,
+    closing: /^\d+% tests passed(?:, \d+ tests failed)? out of \d+$/,
+    count: (text) => fromTotal(`${/\d+$/.exec(text)?.[0] ?? ''} ${text.replace(/^.*?passed|tests /g, '')}`),
+  },
   nextest: {
     opening: /^ +Starting \d+ tests? across \d+ binar/,
     failure: /^ +(?:FAIL|TIMEOUT|SIG[A-Z]+) \[[ \d.]+s\] (?:\([ \d/]+\) )?(?<name>.+)$/,

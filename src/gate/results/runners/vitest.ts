@@ -1,5 +1,5 @@
 // Reads vitest's console output. Results go to stdout and failures to stderr, so either may come first.
-import { countWords, loadFailure, separator, type Status, type TestCase } from '../cases.ts';
+import { countWords, loadFailure, separator, tally, type Status, type TestCase } from '../cases.ts';
 import { RunTracker, type Reader, type Stream, type TestRun } from '../collector.ts';
 
 const statusWords = { passed: ['passed'], failed: ['failed'], skipped: ['skipped', 'todo', 'expected'] };
@@ -12,6 +12,9 @@ export const readVitest: Reader = (collector) => {
   const unlisted = new Set<string>();
   /** Failures with the same error share one message, below the last of their headings. */
   let headings: TestCase[] = [];
+  /** A second heading is either another error of the same test, or another test with the same title. */
+  const detailed = new WeakSet<TestCase>();
+  const repeats: { run: TestRun; test: TestCase }[] = [];
   let failureStream: Stream | undefined;
   let isAfterFileTotals = false;
 
@@ -37,6 +40,8 @@ export const readVitest: Reader = (collector) => {
       const known = run.failures.get(title);
       const test = known ?? add(run, title, 'failed');
       if (!known && run.failures.has(title)) unlisted.add(title);
+      if (detailed.has(test) && repeats.length < 1000) repeats.push({ run, test });
+      detailed.add(test);
       if (headings.length < 1000) headings.push(test);
     } else if (stream !== failureStream) return;
     else if (text.startsWith('⎯')) runs.endMessage();
@@ -65,6 +70,11 @@ export const readVitest: Reader = (collector) => {
         if (runs.isOpen() || stream === failureStream) onFailureLine(runs.run, text, stream);
       }
     },
-    finish: runs.endMessage,
+    finish() {
+      runs.endMessage();
+      // Only the totals tell those two apart.
+      for (const { run, test } of repeats)
+        if (tally(run.tests).failed < (run.totals?.failed ?? 0)) collector.add(run, test);
+    },
   };
 };

@@ -5,12 +5,14 @@ import { needsBuild } from './needs-build.ts';
 import {
   packageAt,
   directCommand,
+  installWithoutLockfile,
   scriptCommand,
   withPrePost,
   type Machine,
   type Package,
 } from './package.ts';
-import { callOf, fileTools, stepsOf, type ScriptStep } from './steps.ts';
+import { detectPreview } from './preview.ts';
+import { callOf, fileTools, purposeOfName, stepsOf, type ScriptStep } from './steps.ts';
 import { testCheck } from './test-check.ts';
 import { membersOf, membersTestCheck, onlyRunsMembers, runInMembers } from './workspaces.ts';
 
@@ -27,7 +29,15 @@ export function detectJavaScript(tree: ProjectFiles, machine: Machine): Detected
       ? { checks: { ...usual, ...(inMembers && { test: inMembers }) } }
       : splitTest(root, usual);
   const build = ownBuild ?? (checks.test && needsBuild(root, members) ? commandFor('build') : undefined);
-  return { checks, ...(build && { build }) };
+  // Without tests, a build that succeeds is the best sign that there is.
+  const buildCheck = checks.test ? undefined : commandFor('build');
+  const [setup, preview] = [installWithoutLockfile(root), detectPreview(root)];
+  return {
+    checks: { ...checks, ...(buildCheck && { build: buildCheck }) },
+    ...(build && { build }),
+    ...(setup && { setup }),
+    ...(preview && { preview }),
+  };
 }
 
 /**
@@ -35,7 +45,12 @@ export function detectJavaScript(tree: ProjectFiles, machine: Machine): Detected
  * tests from running, and would look like a failing test.
  */
 function splitTest(pkg: Package, usual: DetectedChecks['checks']): DetectedChecks {
-  const steps = stepsOf(pkg, 'test').map((step) => asScript(pkg, step));
+  const all = stepsOf(pkg, 'test').map((step) => asScript(pkg, step));
+  // A script of no known purpose may prepare for the tests if it comes before them, and can only be a check after.
+  const firstTest = all.findIndex(({ purpose }) => purpose === 'test');
+  const steps = all.map((step, index): ScriptStep =>
+    step.purpose || index > firstTest ? step : { ...step, purpose: 'build' },
+  );
   const [test, ...moreTests] = steps.filter(({ purpose }) => purpose === 'test');
   const buildsAfter = test && steps.slice(steps.indexOf(test)).some(({ purpose }) => purpose === 'build');
   const onlyTidies = steps.every(
@@ -51,7 +66,11 @@ function splitTest(pkg: Package, usual: DetectedChecks['checks']): DetectedCheck
     test: moreTests.length === 0 ? testCheck(pkg, test) : [test, ...moreTests].map(command).join(' && '),
   };
   for (const step of steps) {
-    if (step.purpose === 'test' || step.purpose === 'build' || Object.values(checks).includes(command(step)))
+    // An audit fails when somebody publishes an advisory, whatever the change.
+    if (
+      ['test', 'build', 'audit'].includes(step.purpose ?? '') ||
+      Object.values(checks).includes(command(step))
+    )
       continue;
     checks[unusedCheckName(checks, step)] = command(step);
   }
@@ -65,7 +84,11 @@ function asScript(pkg: Package, step: ScriptStep): ScriptStep {
   const text = step.words.join(' ');
   const same = [...pkg.scripts].find(
     ([name, other]) =>
-      other.trim() === text && /^\w[\w:.-]*$/.test(name) && withPrePost(pkg, name).length === 1,
+      other.trim() === text &&
+      /^\w[\w:.-]*$/.test(name) &&
+      withPrePost(pkg, name).length === 1 &&
+      // A runner may act on the script's name: `tap` rewrites its snapshots in a script called `snap`.
+      (step.purpose !== 'test' || purposeOfName(name) === 'test'),
   );
   return same ? { script: same[0], purpose: step.purpose } : step;
 }

@@ -65,6 +65,23 @@ function managerOf(tree: ProjectFiles): Package['manager'] {
   return 'npm';
 }
 
+/** The flags keep the install from writing a lockfile that the project has chosen not to have. */
+const plainInstalls = {
+  npm: 'npm install --no-package-lock',
+  pnpm: 'pnpm install --no-lockfile',
+  yarn: 'yarn install',
+  bun: 'bun install --no-save',
+};
+
+export function installWithoutLockfile({ tree, manifest, manager }: Package): string | undefined {
+  const hasLockfile = tree.ancestors.some((up) =>
+    Object.keys(lockfiles).some((file) => file.includes('lock') && tree.has(up + file)),
+  );
+  const { dependencies, devDependencies, workspaces } = manifest;
+  const needsPackages = Object.keys({ ...dependencies, ...devDependencies }).length + workspaces.length > 0;
+  return needsPackages && !hasLockfile ? plainInstalls[manager] : undefined;
+}
+
 /** A dependency of the workspace's root counts too. */
 export function dependsOn({ tree, manifest }: Package, name: string): boolean {
   return [manifest, ...tree.ancestors.map((up) => manifestAt(tree, up))].some(

@@ -18,9 +18,12 @@ export function stepsOf(pkg: Package, script: string, depth = 0): ScriptStep[] {
   const inner = depth < maxDepth ? innerSteps(pkg, script, depth) : undefined;
   if (!inner) return whole(purposeByName);
   const purposes = new Set(inner.map(({ purpose }) => purpose));
-  if (purposes.has('test') && purposes.size > 1) return purposes.has(undefined) ? whole('test') : inner;
   if (purposes.size === 1) return whole(inner[0]?.purpose ?? purposeByName);
-  return purposeByName ? whole(purposeByName) : purposes.has(undefined) ? whole(undefined) : inner;
+  // An unknown command may set something up for the next one in the same shell, which a script of its own cannot.
+  const isWorthSplitting = purposes.has('lint') || purposes.has('audit');
+  const canSplit = inner.every((step) => step.purpose ?? (isWorthSplitting && 'script' in step));
+  if (purposes.has('test')) return canSplit ? inner : whole('test');
+  return purposeByName || !canSplit ? whole(purposeByName) : inner;
 }
 
 /** Splits a script by one level. Returns undefined if its text cannot safely be split. */
@@ -63,7 +66,7 @@ function scriptsCalled({ scripts }: Package, words: Words): string[] | undefined
   return matches.length > 0 && matches.every((names) => names.length > 0) ? matches.flat() : undefined;
 }
 
-type Purpose = 'test' | 'lint' | 'format' | 'typecheck' | 'build';
+type Purpose = 'test' | 'lint' | 'format' | 'typecheck' | 'build' | 'audit';
 
 /** These tools count as build steps only beside a real build. By themselves they just tidy up for the tests. */
 export const fileTools = ['rimraf', 'del-cli', 'rm', 'cp', 'mkdir'];
@@ -73,6 +76,7 @@ const programs: Record<Purpose, string> = {
   lint: `eslint xo standard semistandard ts-standard jshint tslint oxlint biome stylelint markdownlint
     markdownlint-cli2 publint knip`,
   format: 'prettier dprint',
+  audit: 'aud audit-ci better-npm-audit nsp snyk',
   typecheck: 'tsd vue-tsc svelte-check flow attw',
   build: `tsc tsup tsdown rollup esbuild webpack babel swc unbuild ${fileTools.join(' ')}`,
 };
@@ -126,6 +130,7 @@ const testScript = /^(\.\/)?tests?(\.[cm]?js|\/(index|run|all)\.[cm]?js|\/)?$|\.
 function purposeOfCall(call: Call, tsconfig: string): Purpose | undefined {
   const { program, args } = call;
   if (isNodeTest(call) || (program === 'node' && testScript.test(args.at(-1) ?? ''))) return 'test';
+  if (/^(npm|npx|pnpm|yarn|bun)$/.test(program) && args.includes('audit')) return 'audit';
   // The gate cannot use a check that rewrites files.
   if (args.some((arg) => /^--(fix|write|apply)$/.test(arg))) return undefined;
   const emitsNothing =
@@ -133,6 +138,6 @@ function purposeOfCall(call: Call, tsconfig: string): Purpose | undefined {
   return program === 'tsc' && emitsNothing ? 'typecheck' : purposeOfProgram(program);
 }
 
-function purposeOfName(script: string): Purpose | undefined {
+export function purposeOfName(script: string): Purpose | undefined {
   return scriptNames.find(([, pattern]) => pattern.test(script))?.[0];
 }

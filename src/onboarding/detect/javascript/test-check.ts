@@ -27,7 +27,11 @@ export function scriptReporting(pkg: Package, script: string): Reporting | undef
   const tests = innerSteps(pkg, script)?.filter(({ purpose }) => purpose === 'test');
   const commands = splitAtAnd(pkg.scripts.get(script) ?? '');
   const staysInFolder = commands?.every(([program]) => program !== 'cd' && program !== 'pushd');
-  return tests?.length === 1 && staysInFolder ? reportingFor(pkg, commands?.at(-1) ?? []) : undefined;
+  const reporting =
+    tests?.length === 1 && staysInFolder ? reportingFor(pkg, commands?.at(-1) ?? []) : undefined;
+  // The runner's own command would leave out whatever else the script does first.
+  const doesMore = commands?.length !== 1 || withPrePost(pkg, script).length > 1;
+  return reporting && doesMore ? { ...reporting, filesCommand: undefined } : reporting;
 }
 
 function checkThroughScript(pkg: Package, script: string): CheckSetting {
@@ -39,12 +43,18 @@ function checkThroughScript(pkg: Package, script: string): CheckSetting {
   if (only?.purpose !== 'test' || more.length > 0) return scriptCommand(pkg, script);
   const needsFlags = (pkg.machine.nodeMajor ?? 0) >= firstNodeWithoutTap;
   if ('words' in only)
-    return reporting && needsFlags ? directCheck(pkg, only.words) : scriptCommand(pkg, script);
+    return reporting && needsFlags
+      ? directCheck(pkg, only.words)
+      : withFiles(scriptCommand(pkg, script), reporting);
   // A script that only calls another does not pass its arguments on, so the inner one is called directly.
   const inner = scriptReporting(pkg, only.script);
   return inner && (inner.insertAt === undefined || needsFlags)
     ? checkThroughScript(pkg, only.script)
     : scriptCommand(pkg, script);
+}
+
+function withFiles(run: string, reporting: Reporting | undefined): CheckSetting {
+  return reporting?.filesCommand ? { run, files: reporting.filesCommand } : run;
 }
 
 function directCheck(pkg: Package, words: Words): CheckSetting {
@@ -63,6 +73,8 @@ interface Reporting {
   report?: string;
   /** The flags that make the runner run only the files that follow. Absent if that might change how they run. */
   fileFlags?: string;
+  /** A whole command that runs only `{files}`, for a runner that would add them to those in the script. */
+  filesCommand?: string;
   /** The word index at which the flags must go, for a runner that ignores flags at the end of the command. */
   insertAt?: number;
 }
@@ -71,9 +83,16 @@ interface Reporting {
 function reportingFor(pkg: Package, words: Words): Reporting | undefined {
   const call = callOf(words);
   if (call.args.some((arg) => /^(--|--watch(All)?|watch)$/.test(arg))) return undefined;
-  if (isNodeTest(call)) return nodeTestReporting(call);
-  if (call.program === 'mocha' || call.program === '_mocha')
-    return { flags: `--reporter xunit --reporter-options output=${reportFile}`, report: reportFile };
+  const filesCommand = (flags: string, takesValue: RegExp) =>
+    directCommand(pkg, [...withoutFileNames(words, call, takesValue), flags, '{files}']);
+  if (isNodeTest(call)) {
+    const reporting = nodeTestReporting(call);
+    return reporting && { ...reporting, filesCommand: filesCommand(reporting.flags, nodeFlagWithValue) };
+  }
+  if (call.program === 'mocha' || call.program === '_mocha') {
+    const flags = `--reporter xunit --reporter-options output=${reportFile}`;
+    return { flags, report: reportFile, filesCommand: filesCommand(flags, mochaFlagWithValue) };
+  }
   if (call.program !== 'jest' && call.program !== 'vitest') return undefined;
 
   const config = configOf(pkg);
@@ -93,7 +112,20 @@ function configOf({ tree, prefix, manifest }: Package): string {
 }
 
 const nodeFlagWithValue =
-  /^(-r|--(require|import|(experimental-)?loader|env-file|test-(concurrency|timeout)))$/;
+  /^(-r|--(require|import|(experimental-)?loader|env-file|conditions|test-(concurrency|timeout|name-pattern|coverage-\w+)))$/;
+
+const mochaFlagWithValue =
+  /^(-[rRtugfsOnj]|--(require|reporter(-options?)?|timeout|ui|f?grep|file|config|opts|ignore|exclude|extension|slow|retries|loader|import|node-option|jobs|globals?|compilers))$/;
+
+/** Leaves out the files that the command names, and a coverage tool, whose limits a few files would miss. */
+function withoutFileNames(words: Words, { programIndex }: Call, takesValue: RegExp): Words {
+  const coverageAt = words.findIndex((word) => word === 'nyc' || word === 'c8');
+  return words.filter((word, index) =>
+    index <= programIndex
+      ? coverageAt < 0 || index < coverageAt || index === programIndex
+      : (word.startsWith('-') && word !== '--spec') || takesValue.test(words[index - 1] ?? ''),
+  );
+}
 
 function nodeTestReporting({ args, programIndex }: Call): Reporting | undefined {
   // A second reporter would need a destination for each.
@@ -133,13 +165,9 @@ function vitestReporting({ args }: Call, config: string): Reporting | undefined 
 
 /** Builds the check's setting. `command` writes the command line for the given flags. */
 export function checkWith(reporting: Reporting, command: (args: string) => string) {
-  const { flags, variables, report, fileFlags } = reporting;
+  const { flags, variables, report, fileFlags, filesCommand } = reporting;
   const withArgs = (args: string) => (variables ? `${variables} ${command(args)}` : command(args));
   const run = withArgs(flags);
-  if (!report && !fileFlags) return run;
-  return {
-    run,
-    ...(report && { report }),
-    ...(fileFlags && { files: withArgs(`${flags} ${fileFlags} {files}`) }),
-  };
+  const files = fileFlags ? withArgs(`${flags} ${fileFlags} {files}`) : filesCommand;
+  return report || files ? { run, ...(report && { report }), ...(files && { files }) } : run;
 }

@@ -74,7 +74,15 @@ export function membersTestCheck(root: Package, members: Package[]): CheckSettin
   const [first, ...others] = members
     .filter(({ scripts }) => scripts.has('test'))
     .map((member) => scriptReporting(member, 'test'))
-    .map((each) => each && { ...each, fileFlags: undefined, report: each.report && `**/${reportFile}` });
+    .map(
+      (each) =>
+        each && {
+          ...each,
+          fileFlags: undefined,
+          filesCommand: undefined,
+          report: each.report && `**/${reportFile}`,
+        },
+    );
   const isShared =
     first && first.insertAt === undefined && others.every((each) => isDeepStrictEqual(each, first));
   // A variable would reach only the first of Yarn's commands.
