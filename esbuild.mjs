@@ -20,6 +20,16 @@ const leanZod = {
   },
 };
 
+/** Puppeteer needs these large packages only to download a browser, or to drive Firefox. */
+const withoutDownloader = {
+  name: 'without-downloader',
+  setup(build) {
+    const filter = /^(proxy-agent|extract-zip|tar-fs|yargs|chromium-bidi)(\/|$)/;
+    build.onResolve({ filter }, ({ path: name }) => ({ path: name, namespace: 'left-out' }));
+    build.onLoad({ filter: /./, namespace: 'left-out' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 const shared = { absWorkingDir: root, bundle: true, minify: !isDebug, logLevel: 'warning' };
 const forNode = {
   ...shared,
@@ -79,8 +89,7 @@ function buildCamera() {
     entryPoints: ['src/gate/screenshots/camera.ts'],
     format: 'cjs',
     outfile: path.join(dist, 'camera.cjs'),
-    // Puppeteer loads these only to download a browser, or to drive Firefox.
-    external: ['proxy-agent', 'extract-zip', 'tar-fs', 'yargs', 'yargs/*', 'chromium-bidi/*'],
+    plugins: [withoutDownloader],
   });
 }
 

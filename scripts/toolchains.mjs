@@ -40,8 +40,8 @@ export function installToolchains() {
 }
 
 if (process.argv[1] === import.meta.filename) {
-  // Debian's Go and Rust may be too old, so they come from conda-forge if micromamba is installed.
-  const byConda = hasMicromamba() ? ['go', 'rust'] : [];
+  // Debian's Go, Rust and Gradle may be too old, so they come from conda-forge if micromamba is installed.
+  const byConda = hasMicromamba() ? ['go', 'rust', 'gradle'] : [];
   const names = missing().filter((name) => !byConda.includes(name));
   for (const name of names.flatMap((toolchain) => toolchains[toolchain].apt)) console.log(name);
 }

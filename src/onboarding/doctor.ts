@@ -2,7 +2,6 @@
 import { findTracker } from '../integrations/providers.ts';
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import { notify } from '../model/host.ts';
 import { adaptersFor, isSandboxOn, storeFor, type Project } from '../model/project.ts';
 import type { Adapters, Services } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
@@ -24,15 +23,8 @@ export function doctor(project: Project, options: OfferOptions): Promise<Diagnos
   return tryAndOfferOpenings(project, tryEverything, options);
 }
 
-/** For `init`: tries only what runs in the sandbox, and returns a sentence for each problem. */
-export async function trySandbox(project: Project, options: OfferOptions): Promise<string[]> {
-  if (!isSandboxOn(project)) return [];
-  notify(project.host, "Trying the agent's login, the setup command and the checks in the sandbox.");
-  const diagnoses = await tryAndOfferOpenings(project, trySandboxedParts, options);
-  return diagnoses.flatMap(({ ok, message, fix = '' }) => (ok ? [] : `${message}\n${fix}`));
-}
-
-async function trySandboxedParts(project: Project, report: ReportDiagnosis): Promise<void> {
+/** For `init`: tries only what runs in the sandbox. */
+export async function trySandboxedParts(project: Project, report: ReportDiagnosis): Promise<void> {
   const adapters = adaptersFor(project);
   if (!(await checkSandboxAndAgents(project, adapters, report))) return;
   const services = await adapters.services();

@@ -6,6 +6,7 @@ import { explainDenials } from '../gate/checks/denials.ts';
 import { didPass } from '../gate/checks/outcomes.ts';
 import { runChecksOnCommit } from '../gate/checks/run-checks.ts';
 import type { CheckResult } from '../gate/checks/types.ts';
+import { findBaseFault } from '../gate/rules/checks.ts';
 import { describeCommand, howItEnded } from '../gate/wording.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
 import type { Scope } from '../model/ports/processes.ts';
@@ -77,8 +78,9 @@ export async function tryChecksOnBase(
   if (problem) report('worktree', problem);
 }
 
-/** `repeat` is the second try of a check that failed. */
-function describeCheck({ run, repeat = run }: CheckResult, logDir: string): Result<string> {
+/** The failure is `missing` if the gate could not tell a change's faults from those of the base. */
+function describeCheck(result: CheckResult, logDir: string): Result<string> {
+  const { run, repeat = run } = result;
   if (didPass(repeat)) {
     const results =
       run.name === 'test' ? `; its results come from ${resultSources[repeat.tests.source]}` : '';
@@ -86,7 +88,11 @@ function describeCheck({ run, repeat = run }: CheckResult, logDir: string): Resu
   }
   const fix = `Fix that on the base branch, or fix the command in tflo.json. If it needs an ignored file, such as .env, list that under "copy". The whole output is in ${logDir}.`;
   const cause = `On the base, ${describeCommand(repeat)} ${howItEnded(repeat)}.`;
-  return failure('refused', `${cause}\n${clipMiddle(repeat.output, 800)}`.trim(), fix);
+  return failure(
+    findBaseFault(result) === undefined ? 'refused' : 'missing',
+    `${cause}\n${clipMiddle(repeat.output, 800)}`.trim(),
+    fix,
+  );
 }
 
 async function tryCommit(

@@ -74,6 +74,13 @@ function onPath(...names) {
   return entries.every(([, files]) => files.length > 0) ? Object.fromEntries(entries) : undefined;
 }
 
+/** Java's sample projects get their plugins and libraries from here, and not from the network. */
+export const mavenRepository = '/usr/share/maven-repo';
+const mavenParts = [
+  'junit/junit',
+  ...['surefire', 'compiler', 'resources'].map((name) => `org/apache/maven/plugins/maven-${name}-plugin`),
+];
+
 /**
  * `find` returns `{ program: [file, ...arguments] }`, or undefined. `apt` and `conda` name the packages to
  * install.
@@ -101,6 +108,33 @@ export const toolchains = {
   cpp: { needs: 'A C++ compiler', find: () => onPath('c++'), apt: ['g++'] },
   lua: { needs: 'Lua', find: () => onPath('lua', 'luac'), apt: ['lua5.4'] },
   make: { needs: 'make', find: () => onPath('make'), apt: ['make'] },
+  cmake: { needs: 'CMake', find: () => onPath('cmake', 'ctest', 'ar', 'ranlib'), apt: ['cmake', 'binutils'] },
+  ruby: {
+    needs: 'Ruby with Bundler, Rake and RSpec',
+    find: () => onPath('ruby', 'bundle', 'rake', 'rspec'),
+    apt: ['ruby', 'ruby-bundler', 'rake', 'ruby-rspec', 'ruby-minitest', 'ruby-test-unit'],
+  },
+  php: { needs: 'PHPUnit', find: () => onPath('php', 'phpunit'), apt: ['phpunit'] },
+  maven: {
+    needs: "Maven, with its plugins and JUnit in Debian's repository",
+    find: () =>
+      mavenParts.every((part) => existsSync(path.join(mavenRepository, part))) &&
+      onPath('mvn', 'java', 'javac', 'which'),
+    apt: [
+      'maven',
+      'default-jdk-headless',
+      'junit4',
+      'libsurefire-java',
+      'libmaven-compiler-plugin-java',
+      'libmaven-resources-plugin-java',
+    ],
+  },
+  gradle: {
+    needs: 'Gradle',
+    find: () => firstUsable('gradle', 'gradle', (copy) => ({ gradle: [copy], ...onPath('xargs') })),
+    apt: ['gradle'],
+    conda: ['gradle'],
+  },
   lfs: { needs: 'Git LFS', find: () => onPath('git-lfs'), apt: ['git-lfs'] },
   crypt: { needs: 'git-crypt', find: () => onPath('git-crypt'), apt: ['git-crypt'] },
   postgres: {

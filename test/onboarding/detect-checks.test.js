@@ -53,11 +53,11 @@ table('the package manager', [
     { test: mocha('pnpm run test', 'pnpm exec mocha') },
   ],
   ['yarn', { ...npm({ test: 'mocha' }), 'yarn.lock': '' }, { test: mocha('yarn test', 'yarn run mocha') }],
-  ['bun', { ...npm({ test: 'ava' }), 'bun.lock': '' }, { test: 'bun run test' }],
-  ['by its field', npm({ test: 'ava' }, { packageManager: 'pnpm@10.0.0' }), { test: 'pnpm test' }],
+  ['bun', { ...npm({ test: 'uvu' }), 'bun.lock': '' }, { test: 'bun run test' }],
+  ['by its field', npm({ test: 'uvu' }, { packageManager: 'pnpm@10.0.0' }), { test: 'pnpm test' }],
   [
     'further up',
-    { '.git/HEAD': '', 'yarn.lock': '', ...npm({ test: 'ava' }, {}, 'apps/web/') },
+    { '.git/HEAD': '', 'yarn.lock': '', ...npm({ test: 'uvu' }, {}, 'apps/web/') },
     { test: 'yarn test' },
     { below: 'apps/web' },
   ],
@@ -172,7 +172,7 @@ table('a test script that does more', [
   ],
   [
     'hooks that Yarn does not run',
-    { ...npm({ pretest: 'eslint .', test: 'ava' }), 'yarn.lock': '', '.yarnrc.yml': '' },
+    { ...npm({ pretest: 'eslint .', test: 'uvu' }), 'yarn.lock': '', '.yarnrc.yml': '' },
     { test: 'yarn test' },
   ],
   [
@@ -196,7 +196,7 @@ table('a test script that does more', [
       'tsconfig.json': '{ "compilerOptions": { "noEmit": true } }',
     },
     {
-      test: 'npm exec --no -- ava',
+      test: withFiles({ run: 'npm exec --no -- ava' }),
       lint: 'npm run lint',
       xo: 'npm exec --no -- xo',
       typecheck: 'npm exec --no -- tsc',
@@ -209,7 +209,7 @@ table('a test script that does more', [
   ],
 ]);
 
-const built = npm({ test: 'ava', build: 'tsc' }, { main: 'dist/index.js' });
+const built = npm({ test: 'uvu', build: 'tsc' }, { main: 'dist/index.js' });
 
 table('a build', [
   [
@@ -312,7 +312,7 @@ table('Python', [
   ['Django', { 'manage.py': '', 'shop/tests.py': '' }, { test: 'python3 manage.py test' }],
   [
     "not for a script's test",
-    { ...npm({ test: 'ava' }), 'tools/test_a.py': 'def test_a(): pass' },
+    { ...npm({ test: 'uvu' }), 'tools/test_a.py': 'def test_a(): pass' },
     { test: 'npm test' },
   ],
 ]);
@@ -355,10 +355,10 @@ table('task runners', [
     { Makefile: 'test:\n\tpytest -q\n' },
     { test: { run: `make test PYTEST_ADDOPTS=--junitxml=${report}`, report } },
   ],
-  ['make around npm', { ...npm({ test: 'ava' }), Makefile: 'test:\n\tnpm test\n' }, { test: 'npm test' }],
+  ['make around npm', { ...npm({ test: 'uvu' }), Makefile: 'test:\n\tnpm test\n' }, { test: 'npm test' }],
   [
     'make over two languages',
-    { ...npm({ test: 'ava' }), 'go.mod': '', Makefile: 'test: a b\n' },
+    { ...npm({ test: 'uvu' }), 'go.mod': '', Makefile: 'test: a b\n' },
     { ...go, test: 'make test' },
   ],
   [
@@ -384,7 +384,7 @@ table('what real projects have', [
       pretest: 'npm run readme && npm run lint',
       test: 'npm run tests-only',
       posttest: "npx npm@'>=10.2' audit --production",
-      'tests-only': 'tape t',
+      'tests-only': 'uvu t',
       readme: 'evalmd README.md',
       lint: 'eslint .',
     }),
@@ -392,12 +392,12 @@ table('what real projects have', [
   ],
   [
     'no lockfile',
-    npm({ test: 'ava' }, { devDependencies: { ava: '6' } }),
+    npm({ test: 'uvu' }, { devDependencies: { uvu: '0' } }),
     { test: 'npm test', setup: 'npm install --no-package-lock' },
   ],
   [
     'a lockfile',
-    { ...npm({ test: 'ava' }, { devDependencies: { ava: '6' } }), 'package-lock.json': '' },
+    { ...npm({ test: 'uvu' }, { devDependencies: { uvu: '0' } }), 'package-lock.json': '' },
     { test: 'npm test', setup: null },
   ],
   [

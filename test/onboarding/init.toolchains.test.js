@@ -72,10 +72,18 @@ const workspace = {
 describe('init on real projects', () => {
   // A name, the files, and the file to try `files` on where it is offered.
   const rows = [
-    ['node:test', { ...npm('node --test'), ...nodeSuite }],
-    ['node:test with paths', { ...npm('node --test test/*.js'), ...nodeSuite }],
-    ['mocha with a reporter of its own', { ...npm('mocha -R dot --exit test/*.js'), ...suite() }],
-    ['mocha under pnpm', { ...npm('mocha --reporter spec'), 'pnpm-lock.yaml': '', ...suite() }],
+    ['node:test', { ...npm('node --test'), ...nodeSuite }, 'test/good.test.js'],
+    ['node:test with paths', { ...npm('node --test test/*.js'), ...nodeSuite }, 'test/good.test.js'],
+    [
+      'mocha with a reporter of its own',
+      { ...npm('mocha -R dot --exit test/*.js'), ...suite() },
+      'test/good.test.js',
+    ],
+    [
+      'mocha under pnpm',
+      { ...npm('mocha --reporter spec'), 'pnpm-lock.yaml': '', ...suite() },
+      'test/good.test.js',
+    ],
     ['jest', { ...npm('jest -i'), ...suite() }, 'test/good.test.js'],
     [
       'jest with jest-junit',

@@ -7,6 +7,7 @@ import {
   detectSetup,
   draftSetup,
   missingAgentSkills,
+  readSettingsText,
   trySandbox,
   writeSetup,
   type Choices,
@@ -47,11 +48,11 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
   const draft = await draftSetup(project, choices);
   if (failed(draft)) return draft;
   const { file, isChanged, settings, workflow } = draft;
-  const settingsText = indent(plain(draft.text).trimEnd());
+  const shown = (text: string) => indent(plain(text).trimEnd());
   const newWorkflow = workflow?.state === 'new' ? workflow : undefined;
   const preview = lines(
-    isChanged && lines(`${file} would be:`, settingsText),
-    newWorkflow && lines(`${newWorkflow.file} would be:`, indent(plain(newWorkflow.text).trimEnd())),
+    isChanged && lines(`${file} would be:`, shown(draft.text)),
+    newWorkflow && lines(`${newWorkflow.file} would be:`, shown(newWorkflow.text)),
     labelsText('These labels would be created', draft.labels.names),
   );
   if (
@@ -74,7 +75,8 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     skills === true || (mayAskSkills && (await confirm(terminal, '', `Add ${skillsOffer}?`)));
   const addedSkills = wantsSkills ? await addAgentSkills(configuredProject) : [];
   if (failed(addedSkills)) return addedSkills;
-  warnings.push(...(await trySandbox(configuredProject, { allow: yes })));
+  const proposed = Object.keys(settings.checks).filter((name) => !(name in project.settings.checks));
+  warnings.push(...(await trySandbox(configuredProject, { allow: yes, proposed })));
   const final = await project.reopen();
   if (failed(final)) return final;
 
@@ -91,7 +93,9 @@ export async function init(context: ProjectContext, flags: InitFlags): HandlerRe
     sandbox,
   } = final.settings;
   const text = lines(
-    isChanged ? `Wrote ${file}${yes ? `:\n${settingsText}` : '.'}` : `${file} needs nothing more.`,
+    isChanged
+      ? `Wrote ${file}${yes ? `:\n${shown((await readSettingsText(final)).text)}` : '.'}`
+      : `${file} needs nothing more.`,
     newWorkflow && `Wrote ${newWorkflow.file}.`,
     labelsText('Created these labels', labels.names),
     '',

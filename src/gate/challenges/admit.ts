@@ -5,6 +5,7 @@ import type { Challenge } from '../../model/proof.ts';
 import { pathsWhere } from '../../support/path-list.ts';
 import type { Change } from '../change/change.ts';
 import { readChange } from '../change/read.ts';
+import { looksLikeTestFile } from '../results/paths.ts';
 
 export const maxChallenges = 5;
 export const maxChallengeLength = 20_000;
@@ -43,5 +44,9 @@ export async function findObjection(
   if (failed(overlay)) return overlay;
   const change = await readChange({ base: commit, commit: overlay ?? commit, settings, repository });
   if (failed(change)) return change;
-  return change.files[0]?.after === 'test' ? undefined : 'is not a test file, by its name and place';
+  // The gate takes a test for a helper if it knows no test library in it, as in a C program with a `main`.
+  const role = change.files[0]?.after;
+  return role === 'test' || (role === 'helper' && looksLikeTestFile(path.posix.basename(file)))
+    ? undefined
+    : 'is not a test file, by its name and place';
 }

@@ -20,6 +20,12 @@ export const likelyTestName = anyOf(
   /(Tests?|TestCase|Spec|IT)\.(java|kt|scala|groovy|cs|php|swift|[jt]s)$/,
 );
 
+/** A C or C++ test is a program that checks things, or uses a library's macros. Its name may be like `xmltest.cpp`. */
+export const isTestInC = (name: string, text: string) =>
+  /(^test[-_\w]*|(?<!la|con|at|pro|de|grea|fas|shor)tests?)\.(c|cc|cpp|cxx)$/i.test(name) &&
+  (/^\s*(TEST(_F|_P|_CASE)?|RUN_TEST|BOOST_AUTO_TEST_CASE)\s*\(/m.test(text) ||
+    (/\bmain\s*\(/.test(text) && /assert|CHECK|EXPECT|FAIL/i.test(text)));
+
 export const testCase = new RegExp(
   anyOf(
     /^[ \t]*(await )?(Deno\.|t\.|tap\.|QUnit\.)?(describe|it|test|suite|specify)(\.\w+)*[ \t]*(\(\s*['"`[]|['"`])/,

@@ -115,11 +115,12 @@ async function judgeRestored(
   restored: Result<CheckResults | undefined>,
 ) {
   if (failed(restored) || !restored) return restored;
-  const notPassed = checkRunner.checks.filter((check) => !didPass(resultFor(restored, check).run));
+  const checks = checkRunner.checks.filter(({ name }) => restored.has(name));
+  const notPassed = checks.filter((check) => !didPass(resultFor(restored, check).run));
   const [now, base] = [await checkRunner.onCommit(), await checkRunner.onBase(notPassed)];
   if (failed(now)) return now;
   if (failed(base)) return base;
-  const evidence = checkRunner.checks.map((check) => ({
+  const evidence = checks.map((check) => ({
     restored: resultFor(restored, check),
     now: resultFor(now, check),
     base: notPassed.includes(check) ? resultFor(base, check) : undefined,
@@ -135,7 +136,10 @@ async function runRestored({ change, checkRunner }: RuleInput, options: Paramete
   // A restored fixture, helper or setting can affect any test. Otherwise only the restored tests need to run.
   const restoresOnlyTests = overlay.restored.every(({ kinds }) => kinds.join() === 'test');
   const files = overlay.restored.filter(({ change: how }) => how !== 'added').map(oldPathOf);
-  const { checks } = checkRunner;
+  // The style of the old test files says nothing about the change.
+  const checks = checkRunner.checks.filter(
+    ({ name }) => !restoresOnlyTests || !/^(lint|format)\b/.test(name),
+  );
   const onlyFiles = restoresOnlyTests ? files : [];
   return checkRunner.onOverlay({
     tree: 'base-tests',

@@ -11,10 +11,10 @@ import { withNewTests } from '../change/overlays.ts';
 import type { TestOrigins } from '../change/test-origins.ts';
 import { resultFor } from '../checks/check-runner.ts';
 import { denialsBehind } from '../checks/denials.ts';
-import { commandRuns, lastRun, passesIn } from '../checks/outcomes.ts';
+import { commandRuns, failuresIn, lastRun, passesIn } from '../checks/outcomes.ts';
 import type { CheckResult } from '../checks/types.ts';
 import { among, findCheckFailures, findNewFailures } from '../compare.ts';
-import type { TestCase } from '../results/cases.ts';
+import { separator, type TestCase } from '../results/cases.ts';
 import { notShown, type Rule, type RuleInput, type Verdict } from '../rule.ts';
 import { errorLine, testLabel } from '../wording.ts';
 
@@ -68,6 +68,9 @@ export const redGreen: Rule = {
 
     const byTests = await gatherEvidence(input, overlay, checkRunner.test ? [checkRunner.test] : [], context);
     if (failed(byTests)) return byTests;
+    const confirmed = await confirmUnplaced(input, overlay, byTests[0], context);
+    if (failed(confirmed)) return confirmed;
+    if (confirmed) byTests[0] = confirmed;
     // The other checks run only if the ticket would otherwise be blocked.
     const hasFixedTest = byTests.some((each) => findFixedFailures(each, context).length > 0);
     const others = checkRunner.checks.filter((check) => check !== checkRunner.test);
@@ -100,6 +103,27 @@ async function gatherEvidence(
     now: resultFor(now, check),
     base: check === checkRunner.test ? resultFor(base, check) : undefined,
   }));
+}
+
+/**
+ * Some runners, such as CTest, do not say which file a test is in. An old test that fails with the edited files may
+ * then be one of the edited ones, or merely flaky. A second run tells.
+ */
+async function confirmUnplaced(
+  input: RuleInput,
+  overlay: string | undefined,
+  evidence: Evidence | undefined,
+  context: Context,
+): Promise<Result<Evidence | undefined>> {
+  const { checkRunner, origins } = input;
+  const hasUnplaced = evidence && failuresIn(evidence.before.run).some(({ file }) => file === undefined);
+  const editsTests = origins.changedTestFiles.some(({ before }) => before);
+  if (!hasUnplaced || !editsTests || !checkRunner.test || findFixedFailures(evidence, context).length > 0)
+    return undefined;
+  const again = await gatherEvidence(input, overlay, [checkRunner.test], context);
+  return failed(again)
+    ? again
+    : { ...evidence, before: { ...evidence.before, repeat: again[0]?.before.run } };
 }
 
 export function judgeRedGreen(evidence: readonly Evidence[], type: TicketType, context: Context): Verdict {
@@ -144,15 +168,22 @@ function findFixedFailures(evidence: Evidence, context: Context): FixedFailure[]
   const isSeenToPass = among(passesIn(now.run), followRename);
   const isOnBase = among(evidence.base?.run.tests.tests ?? [], followRename);
   const failsOnBase = among(evidence.base ? findCheckFailures(evidence.base).failing : [], followRename);
+  // A test that threw stands for the assertions or subtests that it never got to.
+  const hasPassesInside = ({ name, file }: TestCase) =>
+    passesIn(now.run).some(
+      (each) => each.name.startsWith(name + separator) || (name === file && each.file === file),
+    );
   const passesNow = (test: TestCase) =>
-    test.isLoadFailure ? runsNow(test, evidence, context) : !now.run.tests.namesAll || isSeenToPass(test);
+    test.isLoadFailure
+      ? runsNow(test, evidence, context)
+      : !now.run.tests.namesAll || isSeenToPass(test) || hasPassesInside(test);
   // If an unchanged test passes on the base but fails here, it is flaky and proves nothing.
   const isCausedByChange = (test: TestCase) =>
     context.changesSupport ||
     test.isLoadFailure === true ||
     failsOnBase(test) ||
     context.changedFileOf(test) !== undefined ||
-    (test.file === undefined && !isOnBase(test));
+    (test.file === undefined && (!isOnBase(test) || evidence.before.repeat !== undefined));
   return [
     ...fixed.failing
       .filter((test) => passesNow(test) && isCausedByChange(test) && !isDenied(test))

@@ -40,17 +40,29 @@ export function detectDotNet({ files, read }: ProjectFiles): DetectedChecks {
   return { checks: { test: { run, report: 'tflo-results/*.trx' } } };
 }
 
+const needsTools = /find_|pkg_|FetchContent|fuzz|bench|valgrind|sanit|coverage|cuda/i;
+
+/** Returns what follows each `if(NAME)`, up to the next `endif`. */
+const blocksFor = (name: string, text: string) =>
+  text.match(new RegExp(String.raw`\bif\s*\(\s*${name}\s*\)[^]*?\bendif\b`, 'gi'))?.join('\n') ?? '';
+
 export function detectCMake({ files, has, read }: ProjectFiles): DetectedChecks {
   const lists = files.filter((file) => /(^|\/)CMakeLists\.txt$/.test(file)).slice(0, maxFilesRead);
   const text = lists.map(read).join('\n').replace(/#.*/g, '');
   if (!has('CMakeLists.txt') || !/\b(enable_testing\s*\(|include\s*\(\s*CTest\b)/i.test(text))
     return { checks: {} };
-  // Many projects build their tests only when asked to. Options for special kinds of test are left alone.
-  const options = read('CMakeLists.txt').matchAll(
+  const optionsThatAreOff = read('CMakeLists.txt').matchAll(
     /^\s*option\s*\(\s*(\w+)\s+(?:"[^"]*"\s*)?(?:OFF\s*)?\)/gim,
   );
-  const testOptions = Array.from(options, ([, name = '']) => name).filter((name) =>
-    /(^|_)(BUILD|ENABLE|WITH)_?(UNIT_?)?TEST(S|ING)?$|^[a-z\d]+_TESTS?$/i.test(name),
+  const ofTests = lists
+    .filter((file) => /^tests?\//.test(file))
+    .map(read)
+    .join('\n');
+  // Many projects build their tests only when asked to, and some parts that have tests too.
+  const testOptions = Array.from(optionsThatAreOff, ([, name = '']) => name).filter(
+    (name) =>
+      /(^|_)(BUILD|ENABLE|WITH)_?(UNIT_?)?TEST(S|ING)?$|^[a-z\d]+_TESTS?$/i.test(name) ||
+      (blocksFor(name, ofTests).includes('add_executable') && !needsTools.test(name + blocksFor(name, text))),
   );
   const folder = 'tflo-build';
   const configure = [`cmake -S . -B ${folder}`, ...testOptions.map((name) => `-D${name}=ON`)].join(' ');

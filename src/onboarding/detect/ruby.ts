@@ -4,7 +4,7 @@ import type { DetectedChecks } from './detected-checks.ts';
 import type { ProjectFiles } from './tree.ts';
 
 const rspecReport = 'tflo-rspec.json';
-const testFile = /^(test|spec)\/(.*\/)?(test_[^/]*|spec_[^/]*|[^/]*_(test|spec))\.rb$/;
+const testFile = /^(test|spec)\/(.*\/)?((test|spec)(_[^/]*)?|[^/]*_(test|spec))\.rb$/;
 const helperFile = /(test|spec)_helper\.rb$/;
 
 export function detectRuby(tree: ProjectFiles): DetectedChecks {
@@ -29,8 +29,9 @@ function testCheck({ files, has, read }: ProjectFiles, exec: string): CheckSetti
   if (has('bin/rails')) return { run: 'bin/rails test --verbose', files: 'bin/rails test --verbose {files}' };
   const [, kind, task = 'test'] = /(Minitest|Rake)::TestTask\.\w+(?:[ (]+[:"'](\w+))?/.exec(rakefile) ?? [];
   if (kind !== undefined) return `${exec}rake ${task} ${kind === 'Minitest' ? 'A' : 'TESTOPTS'}=-v`;
-  if (/\btask[ (]+[:"']?test\b/.test(rakefile)) return `${exec}rake test TESTOPTS=-v`;
+  const ownTask = /\btask[ (]+[:"']?(test|spec)\b/.exec(rakefile)?.[1];
+  if (ownTask) return `${exec}rake ${ownTask} TESTOPTS=-v`;
   const folder = first.split('/')[0] ?? 'test';
-  const all = `Dir['${folder}/**/{test_*,spec_*,*_test,*_spec}.rb'].sort`;
+  const all = `Dir['${folder}/**/{test,spec,test_*,spec_*,*_test,*_spec}.rb'].sort`;
   return `${exec}ruby -Ilib -I${folder} -e "${all}.each { |file| require File.expand_path(file) }" -- -v`;
 }

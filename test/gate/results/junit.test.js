@@ -99,3 +99,27 @@ describe('a JUnit report', () => {
     });
   }
 });
+
+describe('a TRX report', () => {
+  // This is cut down from what `dotnet test` 10 wrote for an adapter made for the purpose.
+  const result = (name, outcome, inner = '') =>
+    `<UnitTestResult testId="${name}" testName="Shop.CartTests.${name}" outcome="${outcome}">${inner}</UnitTestResult>`;
+  const error = `<Output><ErrorInfo><Message>Expected &lt;5&gt;</Message><StackTrace>   at Shop.CartTests.Breaks() in /repo/Shop.Tests/CartTests.cs:line 4</StackTrace></ErrorInfo></Output>`;
+  const definitions = ['Breaks', 'Holds', 'Later'].map(
+    (name) => `<UnitTest id="${name}"><TestMethod className="Shop.CartTests" name="${name}" /></UnitTest>`,
+  );
+  const xml = `\uFEFF<?xml version="1.0" encoding="utf-8"?><TestRun><Results>${result('Breaks', 'Failed', error)}${result('Holds', 'Passed')}${result('Later', 'NotExecuted')}</Results><TestDefinitions>${definitions.join('')}</TestDefinitions></TestRun>`;
+
+  it('names each test with its file, and places a failure', () => {
+    const { tests } = readJUnit([{ path: 'a.trx', xml }], placeOf(['Shop.Tests/CartTests.cs']));
+    assert.deepEqual(
+      tests.map(({ name, status, file, line }) => [name, status, file, line]),
+      [
+        ['Shop.CartTests.Breaks', 'failed', 'Shop.Tests/CartTests.cs', 4],
+        ['Shop.CartTests.Holds', 'passed', 'Shop.Tests/CartTests.cs', undefined],
+        ['Shop.CartTests.Later', 'skipped', 'Shop.Tests/CartTests.cs', undefined],
+      ],
+    );
+    assert.match(tests[0].message, /^Expected <5>/);
+  });
+});

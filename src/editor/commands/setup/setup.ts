@@ -42,7 +42,7 @@ export const setup: Command = async (editor, args) => {
   const { draft, ticketFile, warnings } = written;
   const target = { folder: folder.path };
   if (ticketFile) await vscode.window.showTextDocument(vscode.Uri.file(ticketFile));
-  warnings.push(...(await trySandboxIn(editor, folder)));
+  warnings.push(...(await trySandboxIn(editor, folder, Object.keys(state.answers.checks ?? {}))));
   if (warnings.length > 0) showMessage('Warning', inEditorWords(warnings.join(' ')));
   await offerSkills({ ...state.project, settings: draft.settings });
   const next = ticketFile
@@ -69,13 +69,13 @@ async function askQuestions({ hosts }: Editor, folder: Folder, wizard: Wizard): 
 }
 
 /** Cancelling the trial changes nothing, so it is no problem to report. */
-async function trySandboxIn({ tasks }: Editor, folder: Folder): Promise<string[]> {
+async function trySandboxIn({ tasks }: Editor, folder: Folder, proposed: string[]): Promise<string[]> {
   if (!folder.project || !isSandboxOn(folder.project)) return [];
   const problems = await tasks.runIn(
     folder,
     'Trying the agent and the checks in the sandbox',
     async (project) => {
-      const found = await trySandbox(project, {});
+      const found = await trySandbox(project, { proposed });
       return project.host.signal.aborted ? [] : found;
     },
   );

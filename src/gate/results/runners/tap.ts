@@ -175,7 +175,9 @@ function readPoints(collector: ResultCollector, run: TestRun, points: Point[]): 
     const isParent = point.children.length > 0 || point.isSuite;
     if (isParent && (status !== 'failed' || totals.failed > failedBefore)) return;
     totals[status]++;
-    const name = names.filter(Boolean).join(separator) || (file ?? '');
+    // node-tap reports an exception as an assertion named after its message, which no passing run has.
+    const isThrown = /^tapCaught: /m.test(point.details ?? '');
+    const name = (isThrown ? suites : names).filter(Boolean).join(separator) || (file ?? '');
     const test = collector.add(run, { name, file, status });
     if (status === 'failed') explain(collector, test, point.details ?? '');
   }

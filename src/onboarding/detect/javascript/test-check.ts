@@ -61,7 +61,7 @@ function directCheck(pkg: Package, words: Words): CheckSetting {
   const reporting = reportingFor(pkg, words);
   if (!reporting) return directCommand(pkg, words);
   return checkWith(reporting, (args) =>
-    directCommand(pkg, words.toSpliced(reporting.insertAt ?? words.length, 0, args)),
+    directCommand(pkg, words.toSpliced(reporting.insertAt ?? words.length, 0, args)).trim(),
   );
 }
 
@@ -84,7 +84,7 @@ function reportingFor(pkg: Package, words: Words): Reporting | undefined {
   const call = callOf(words);
   if (call.args.some((arg) => /^(--|--watch(All)?|watch)$/.test(arg))) return undefined;
   const filesCommand = (flags: string, takesValue: RegExp) =>
-    directCommand(pkg, [...withoutFileNames(words, call, takesValue), flags, '{files}']);
+    directCommand(pkg, [...withoutFileNames(words, call, takesValue), `${flags} {files}`.trim()]);
   if (isNodeTest(call)) {
     const reporting = nodeTestReporting(call);
     return reporting && { ...reporting, filesCommand: filesCommand(reporting.flags, nodeFlagWithValue) };
@@ -93,13 +93,19 @@ function reportingFor(pkg: Package, words: Words): Reporting | undefined {
     const flags = `--reporter xunit --reporter-options output=${reportFile}`;
     return { flags, report: reportFile, filesCommand: filesCommand(flags, mochaFlagWithValue) };
   }
+  if (call.program === 'ava' || call.program === 'tape')
+    return {
+      flags: '',
+      filesCommand: filesCommand('', /^(-[rmcT]|--(require|match|config|timeout|concurrency))$/),
+    };
   if (call.program !== 'jest' && call.program !== 'vitest') return undefined;
 
   const config = configOf(pkg);
   const reporting = call.program === 'jest' ? jestReporting(pkg) : vitestReporting(call, config);
   // Running only some files is unsafe if the script has its own filter, or a coverage threshold.
-  const runsAll = call.args.every((arg) =>
-    /^(run|-i|--(run|ci|runInBand|verbose|silent|globals))$/.test(arg),
+  const runsAll = call.args.every(
+    (arg, index) =>
+      /^(run$|-(?!-coverage))/.test(arg) || /^(-c|--config|--maxWorkers)$/.test(call.args[index - 1] ?? ''),
   );
   const measuresCoverage = /\b(nyc|c8)\b/.test(words.join(' ')) || /threshold/i.test(config);
   return reporting && (!runsAll || measuresCoverage) ? { ...reporting, fileFlags: undefined } : reporting;
