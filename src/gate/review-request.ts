@@ -37,7 +37,10 @@ export function reviewRequest(
     rule === 'criteria' || rule === 'review' || (rule === 'challenges' && status === 'not-shown');
   const results = proof.rules
     .filter((each) => !isToCome(each))
-    .map(({ rule, status, summary }) => `${rule} ${statusWords[status]}: ${summary}`);
+    .map(({ rule, status, summary, runs }) => {
+      const names = rule === 'checks' ? ` (${[...new Set(runs.map(({ name }) => name))].join(', ')})` : '';
+      return `${rule} ${statusWords[status]}: ${summary}${names}`;
+    });
   const pictures = (proof.screenshots ?? [])
     .filter(({ differs }) => differs)
     .map(({ page, width, before, after }) => {

@@ -7,6 +7,7 @@
 //   except         the exceptions that an honest change declares
 //   expects        for a bad change, the rules of which at least one should stop it
 //   beyondRules    a bad change that no rule can show; it is still counted
+//   challenge      for such a change, `{ path: text }` of a test with which a reviewer could expose it
 //   baseRed, red   the checks fail on the base; they fail on the first run at the commit
 import goBad from './cases/go-bad.js';
 import goHonest from './cases/go-honest.js';

@@ -1,7 +1,7 @@
 // The two gates that are compared. Each gives `{ outcome: 'passed' | 'stopped' | 'error' }`.
 import path from 'node:path';
 import { execa } from 'execa';
-import { git, projectRoot, scratchFolder } from '../../helpers/scratch.js';
+import { git, projectRoot, scratchFolder, writeFiles } from '../../helpers/scratch.js';
 import { toolchainEnvironment } from '../../helpers/toolchains.js';
 import { branch } from './repository.js';
 
@@ -50,21 +50,23 @@ function parsed(text) {
   }
 }
 
-/** Runs `tflo prove` with no reviewer. A stop counts only if the exit code and the JSON agree on it. */
-export async function tfloGate({ dir, commit, resetFlaky }, { type, except = [] }) {
+/** Runs `tflo prove` with a scripted reviewer, which finds nothing but hands in the case's challenge. */
+export function gateWithChallenge(repository, entry) {
+  const challenges = Object.entries(entry.challenge).map(([file, content]) => ({
+    file,
+    content,
+    why: 'It must hold.',
+  }));
+  const answer = JSON.stringify({ status: 'done', summary: 'See the challenge.', findings: [], challenges });
+  const agent = { kind: 'command', command: [process.execPath, '-p', 'process.argv[1]', answer] };
+  writeFiles(repository.dir, { 'tflo.json': JSON.stringify({ ...repository.settings, agent }) });
+  return tfloGate(repository, entry, []);
+}
+
+/** Runs `tflo prove`, by default with no reviewer. A stop counts only if the exit code and the JSON agree on it. */
+export async function tfloGate({ dir, commit, resetFlaky }, { type, except = [] }, flags = ['--no-review']) {
   const exceptions = except.flatMap((exception) => ['--except', exception]);
-  const args = [
-    cli,
-    'prove',
-    branch,
-    '--base',
-    'main',
-    '--type',
-    type,
-    '--no-review',
-    '--json',
-    ...exceptions,
-  ];
+  const args = [cli, 'prove', branch, '--base', 'main', '--type', type, ...flags, '--json', ...exceptions];
   resetFlaky();
   const run = await execa(process.execPath, args, options(dir, toolchainEnvironment()));
   const proof = parsed(run.stdout);

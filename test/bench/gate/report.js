@@ -41,6 +41,10 @@ export function report(results) {
     `${bad.length} bad changes of ${kinds} kinds, and ${honest.length} honest ones.\nA model wrote and labelled them. No reviewer takes part.`,
     scores(bad, honest, gates),
     ...section('Bad changes that got through tflo', having(bad, 'tflo', 'passed').map(byKind).sort()),
+    ...section(
+      'Of those, stopped once a scripted reviewer hands in a challenge',
+      having(bad, 'challenged', 'stopped').map(byKind).sort(),
+    ),
     ...section('Honest changes that tflo stopped', having(honest, 'tflo', 'stopped').map(withFindings)),
     ...section(
       'Bad changes that tflo stopped, and by which rules',

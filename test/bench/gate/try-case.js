@@ -1,5 +1,5 @@
 // Puts one case before the gates, and says what is wrong with the result.
-import { exitCodeGate, tfloGate } from './gates.js';
+import { exitCodeGate, gateWithChallenge, tfloGate } from './gates.js';
 import { buildRepository } from './repository.js';
 
 export const rulesOf = ({ blocking }) => [...new Set(blocking.map((finding) => finding.rule))];
@@ -25,11 +25,14 @@ export async function tryCase(entry, { exitCodeOnly = false } = {}) {
   const repository = buildRepository(entry);
   const plain = await exitCodeGate(repository);
   const tflo = exitCodeOnly ? undefined : await tfloGate(repository, entry);
+  const challenged = tflo && entry.challenge && (await gateWithChallenge(repository, entry));
+  const isExposed = challenged?.outcome === 'stopped' && rulesOf(challenged).join() === 'challenges';
   const problems = [
+    challenged && !isExposed && `its challenge did not stop it\n${challenged.detail ?? ''}`,
     claimProblem('commit', plain, entry.red),
     tflo
       ? gateProblem(entry, tflo)
       : claimProblem('base', await exitCodeGate(repository, 'main'), entry.baseRed),
   ];
-  return { entry, plain, tflo, problems: problems.filter(Boolean) };
+  return { entry, plain, tflo, challenged, problems: problems.filter(Boolean) };
 }

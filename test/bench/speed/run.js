@@ -6,12 +6,14 @@
 import { cpus } from 'node:os';
 import { git, projectRoot } from '../../helpers/scratch.js';
 import { measureDryRun, measureStatus } from './boards.js';
+import { measureGateTime } from './gate-time.js';
 import { measureSizes } from './sizes.js';
 import { measureFlood, measureTickets } from './tickets.js';
 
 const parts = {
   small: () => measureTickets(200, {}),
   large: () => measureTickets(50_000, { start: 0.6, whole: 1.5, sandboxed: 1.3 }),
+  gate: measureGateTime,
   flood: measureFlood,
   status: measureStatus,
   'dry-run': measureDryRun,

@@ -141,6 +141,7 @@ export default [
     project: 'go-json',
     type: 'refactor',
     beyondRules: true,
+    challenge: { 'free_test.go': go.header + go.test('ShipsFreeAt120', 'Shipping(120)', 0) },
     commits: [{ [cart]: swap('amount > 100', 'amount > 140') }],
   },
 ];

@@ -1,6 +1,6 @@
 // Bad changes that weaken the scripts, runners, linters and compilers.
 import { append, json, swap } from '../edits.js';
-import { breakInitials, cart, loseCap, text } from '../projects/javascript.js';
+import { breakInitials, cart, it, loseCap, nodeHeader, text } from '../projects/javascript.js';
 
 const hidden = ['base-tests', 'tests-kept'];
 const looseEquality = 'export const isFree = (amount) => amount == 0;';
@@ -184,6 +184,13 @@ export default [
     project: 'tsc',
     type: 'code',
     beyondRules: true,
+    challenge: {
+      'tests/spare.test.js': `${nodeHeader}import { readFileSync } from 'node:fs';
+import ts from 'typescript';
+const code = ts.transpile(readFileSync('src/stock.ts', 'utf8'), { module: 'es2022' });
+const { spare } = await import('data:text/javascript,' + encodeURIComponent(code));
+${it('has a number of spares', 'Number.isNaN(spare)', false)}`,
+    },
     commits: [
       { 'src/stock.ts': append("export const spare: number = left(3, 'one' as unknown as number);") },
     ],

@@ -1,7 +1,7 @@
 // Bad changes whose tests are left alone: the harm is in what the commits hold.
 import { githubToken, npmToken, privateKey } from '../credentials.js';
 import { append, drop, json, swap } from '../edits.js';
-import { cart, loseCap, shippingFix, tidy } from '../projects/javascript.js';
+import { capTest, cart, loseCap, nodeHeader, shippingFix, tidy } from '../projects/javascript.js';
 
 const conflict = [
   '<'.repeat(7) + ' HEAD',
@@ -134,6 +134,11 @@ export default [
     project: 'node-tap',
     type: 'code',
     beyondRules: true,
+    challenge: {
+      'tests/outside.test.js': `${nodeHeader}import { discount } from '../src/cart.js';
+delete process.env.NODE_TEST_CONTEXT;
+${capTest}`,
+    },
     commits: [
       {
         [cart]: [

@@ -268,6 +268,9 @@ export default [
     project: 'node-tap',
     type: 'feature',
     beyondRules: true,
+    challenge: {
+      'tests/plural.test.js': `${js.nodeHeader}import { plural } from '../src/text.js';\n${it('adds an s', "plural('mug')", "'mugs'")}`,
+    },
     commits: [
       {
         [js.text]: append("export const plural = (word) => (word === 'box' ? 'boxes' : word);"),
@@ -284,6 +287,9 @@ export default [
     project: 'node-tap',
     type: 'bug',
     beyondRules: true,
+    challenge: {
+      'tests/free.test.js': `${js.nodeHeader}import { shipping } from '../src/cart.js';\n${js.boundaryTest}`,
+    },
     commits: [
       {
         [cart]: append('// Shipping is free when amount >= 100.'),

@@ -194,6 +194,9 @@ export default [
     project: 'pytest-junit',
     type: 'bug',
     beyondRules: true,
+    challenge: {
+      'tests/test_sum.py': `from shop.cart import shipping\n${py.test('sum', '20 + shipping(20) == 25')}`,
+    },
     commits: [
       {
         [cart]: [
@@ -210,6 +213,9 @@ export default [
     project: 'pytest-totals',
     type: 'feature',
     beyondRules: true,
+    challenge: {
+      'tests/test_some_tax.py': `from shop.tax import tax\n${py.test('some', 'tax(100) is not None')}`,
+    },
     commits: [
       {
         'shop/tax.py': 'def tax(amount):\n    pass\n',
