@@ -76,7 +76,7 @@ export const templates: Record<EscalationReason, Template> = {
     options: [['retry', 'Run the step again'], 'take-over', 'abort'],
   },
   malformed: {
-    question: (role) => `The ${role} twice gave an answer that tflo cannot read. Should it try once more?`,
+    question: (role) => `The ${role} twice gave an answer that tflo cannot use. Should it try once more?`,
     why: 'tflo does not guess at what an agent meant.',
     confidence: 'low',
     options: [['retry', 'Run the step again'], 'take-over', 'abort'],

@@ -16,6 +16,7 @@ describe('the conductor, left running', function () {
     const replies = ['Thank you.', 'Spelt it out.'].map((text, index) => ({ number: index + 1, text }));
     const project = await makeConductorProject({
       conductor: { dispatch: true, merge: true, passMinutes: 0.02 },
+      settings: { titles: { branch: 'tflo/{type}/{id}-{title}' } },
       issues: [
         { title: 'Too much for one', labels: ['plan-agent'] },
         { title: 'Needs changes' },
@@ -52,6 +53,7 @@ describe('the conductor, left running', function () {
     const [lower, upper] = github.issue(1).subIssues.map((each) => each.number ?? each);
     assert.equal(pullOf(upper).base, pullOf(lower).head);
     assert.match(pullOf(2).body, /^Closes #2$/m);
+    assert.equal(pullOf(2).head, 'tflo/code/2-needs-changes');
     assert.deepEqual(labelsOf(4), ['In Review', 'complexity:small']);
 
     const comments = [{ path: 'names/2.txt', line: 1, body: 'Spell the number out.' }];

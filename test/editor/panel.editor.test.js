@@ -206,6 +206,35 @@ describe('the panel in VS Code', function () {
     await shows(panel.locator('.unshown li'), /^tests-kept, .*review Not reached/);
   });
 
+  it('shows the screenshots that differ side by side', async () => {
+    const stored = `tickets/${done}/gate/1`;
+    const proof = JSON.parse(project.stored(`${stored}/proof.json`));
+    const pair = { page: '/cart', width: 'desktop', before: 'gate/1/a.png', after: 'gate/1/b.png' };
+    const screenshots = [
+      { ...pair, differs: true },
+      { ...pair, page: '/about', differs: false },
+    ];
+    const picture = await window.page.screenshot();
+    writeFiles(path.join(project.memory, stored), {
+      'a.png': picture,
+      'b.png': picture,
+      'proof.json': JSON.stringify({ ...proof, screenshots }),
+    });
+    await panel.showTicket(done);
+    await shows(
+      panel.locator('.screenshots'),
+      /^Screenshots Before: \/cart, desktop After: \/cart, desktop$/,
+    );
+    const pictures = await panel.locator('.screenshots img').evaluateAll(async (images) => {
+      await Promise.all(images.map((image) => image.decode()));
+      return images.map((image) => image.getBoundingClientRect().toJSON());
+    });
+    assert.equal(pictures[0].top, pictures[1].top);
+    assert.ok(pictures[0].right <= pictures[1].left);
+    await panel.locator('.screenshots').scrollIntoViewIfNeeded();
+    await window.screenshot('panel screenshots');
+  });
+
   it('passes axe on each page and in each state, in every theme, and fits into 400 pixels', async () => {
     const message = { key: 'k', channel: 'engineering', at: new Date(), text: hostile, isEscalation: true };
     writeFiles(project.memory, {

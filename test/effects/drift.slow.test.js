@@ -49,7 +49,8 @@ describe('a ticket that someone else changes', () => {
         .replace('gives 5\n', 'gives 5\n- [ ] 1 + 1 gives 2\n'),
     });
     assert.match((await escalationOf(project, 'resume')).why, /criteria/);
-    assert.match((await escalationOf(project, 'answer continue')).why, /Criterion 2, "1 \+ 1 gives 2"/);
+    assert.match((await escalationOf(project, 'answer continue')).why, /Criterion 2 is missing/);
+    assert.match(project.calls('reviewer')[0].prompt, /2\. 1 \+ 1 gives 2/);
   });
 
   it('does not undo the request for a draft', async () => {

@@ -23,7 +23,7 @@ describe('a pull request whose head is not the commit that was proven', function
 
   it("says so after a person's push, once, until a rework proves the head", async () => {
     const { project, github, pull, notices, proven } = await withPullRequest();
-    assert.ok(pull().body.includes(`on commit [\`${short(proven)}\`]`));
+    assert.ok(pull().body.includes(`**Proof** of [\`${short(proven)}\`]`));
     assert.match(pull().body, /They do not cover any later commit/);
     github.editIssue(2, { body: `${pull().body}\n\nDeploy on Monday.` });
     github.label(2, 'needs-human');
@@ -58,7 +58,7 @@ describe('a pull request whose head is not the commit that was proven', function
     project.setScript([writesName(1, 'another')]);
     await project.expect(0, 'rework');
     assert.deepEqual(notices(), []);
-    assert.ok(pull().body.includes(`on commit [\`${short(pull().sha)}\`]`));
+    assert.ok(pull().body.includes(`**Proof** of [\`${short(pull().sha)}\`]`));
     assert.match(pull().body, /Deploy on Monday\./);
   });
 

@@ -44,9 +44,9 @@ describe('the gate in a cycle', () => {
     const { body, sha } = project.github.pulls[0];
     assert.deepEqual(
       proofOf(project).rules.map(({ rule, status }) => `${rule} ${status}`),
-      'changes secrets protected suppressions checks tests-kept base-tests red-green criteria review'
+      'changes secrets protected suppressions checks tests-kept base-tests red-green challenges criteria review'
         .split(' ')
-        .map((rule) => `${rule} passed`),
+        .map((rule) => `${rule} ${rule === 'challenges' ? 'not-shown' : 'passed'}`),
     );
     assert.match(
       body,
@@ -108,25 +108,17 @@ describe('the gate in a cycle', () => {
     'a serious finding': [
       { findings: [{ severity: 'high', file: 'add.js', line: 1, problem: 'Strings are joined.' }] },
       /Rule "review": high: Strings are joined/,
-      1,
     ],
     'an unmet criterion': [
       { criteria: [{ number: 1, met: false, why: 'No test shows it.' }] },
       /Criterion 1.* is not met: No test shows it/,
-      1,
     ],
-    'a quote that is not there': [
-      { criteria: [{ number: 1, met: true, file: 'add.js', line: 1, quote: 'return 5' }] },
-      /"return 5", which is not at add\.js:1/,
-      2,
-    ],
-    'a criterion left out': [{ criteria: [] }, /is missing from the review/, 2],
   };
-  for (const [name, [answer, finding, asked]] of Object.entries(reviews)) {
+  for (const [name, [answer, finding]] of Object.entries(reviews)) {
     it(`fails an attempt for ${name}`, async () => {
       const project = await makeProject({ script: [{ role: 'reviewer', attempt: 1, answer }] });
       await project.expect(0, 'start');
-      assert.deepEqual([attempts(project), project.calls('reviewer').length], [[1, 2], asked + 1]);
+      assert.deepEqual([attempts(project), project.calls('reviewer').length], [[1, 2], 2]);
       assert.match(project.calls('developer')[1].prompt, finding);
       assert.doesNotMatch(project.calls('reviewer').at(-1).prompt, finding);
       assert.match(project.read('tickets/1-sums.md'), /- \[x\] 2 \+ 3 gives 5/);

@@ -51,7 +51,9 @@ export async function makeConductorProject({ conductor, settings, files, issues 
       assert.fail('The passes never came to rest.');
     },
     pullOf: (ticket) =>
-      github.pull(github.pulls.findLast(({ head }) => head.startsWith(`${ticket}-`)).number),
+      github.pull(
+        github.pulls.findLast(({ head }) => head.split('/').at(-1).startsWith(`${ticket}-`)).number,
+      ),
     labelsOf: (number) => github.issue(number).labels.toSorted(),
     said: (number) =>
       github

@@ -46,6 +46,19 @@ describe('`init` and `doctor` with the sandbox', () => {
     assert.deepEqual(sandboxOf(project).ports, [port]);
   });
 
+  it('`init --yes` leaves out a check that it found but that cannot run, and says so', async () => {
+    const scripts = { test: 'node test.js', lint: 'a-linter-that-is-not-installed .' };
+    const project = await makeShortProject({
+      sandbox: true,
+      files: { 'package.json': JSON.stringify({ scripts }) },
+    });
+    const { checks, ...withoutChecks } = JSON.parse(project.read('tflo.json'));
+    writeFiles(project.dir, { 'tflo.json': JSON.stringify(withoutChecks) });
+    const { json } = await project.expect(0, 'init --yes --json');
+    assert.match(json.warnings.join(), /The check "lint" is left out of tflo.json.*not found/s);
+    assert.deepEqual(Object.keys(JSON.parse(project.read('tflo.json')).checks), Object.keys(checks));
+  });
+
   it('never opens a credential', async () => {
     const project = await makeShortProject({ sandbox: true, settings: { setup: 'cat ~/.ssh/id_ed25519' } });
     writeFiles(project.env.HOME, { '.ssh/id_ed25519': 'made-up' });

@@ -105,16 +105,20 @@ describe('a message for the agent', function () {
 
   it('becomes a criterion that the reviewer must show, until it is taken back', async () => {
     const newCriteria = ['add() is documented'];
+    const criteria = [
+      { number: 1, met: true, check: 'test' },
+      { number: 2, met: false, why: 'It has no comment.' },
+    ];
     const project = await makeProject({
       script: [
         { role: 'developer', call: 1, answer: { newCriteria } },
         { role: 'developer', call: 2, answer: { withdrawnCriteria: [1, 2] } },
+        { role: 'reviewer', call: 1, answer: { criteria } },
       ],
     });
     await project.expect(0, 'triage --yes');
     await project.expect(0, ['tell', 'Document add().']);
     await project.expect(0, 'implement');
-    // The scripted reviewer answers only for the story's criteria.
     await project.expect(1, 'verify');
     assert.match(
       project.calls('reviewer')[0].prompt,
@@ -123,9 +127,8 @@ describe('a message for the agent', function () {
     assert.match((await project.status()).gateRuns[0].findings.join(), /criteria: Criterion 2/);
     await project.expect(0, ['tell', 'Never mind the documentation.']);
     await project.expect(0, 'resume');
-    const { criteria } = JSON.parse(project.stored('tickets/1/proof.json'));
     assert.deepEqual(
-      criteria.map(({ text }) => text),
+      JSON.parse(project.stored('tickets/1/proof.json')).criteria.map(({ text }) => text),
       ['2 + 3 gives 5'],
     );
   });

@@ -117,6 +117,6 @@ async function askReviewer(
   if (failed(reviewed) || !('problem' in reviewed)) return reviewed;
   const { problem } = reviewed;
   if (input.repair)
-    return failure('refused', `The reviewer twice gave an answer that tflo cannot read. ${problem}`, fix);
+    return failure('refused', `The reviewer twice gave an answer that tflo cannot use. ${problem}`, fix);
   return askReviewer(context, worktree, { ...input, repair: { problem, reply: result.text } }, proof);
 }
