@@ -1,7 +1,7 @@
 // Measures the gate's time, from the developer's answer to the reviewer's start, against one run of the test suite.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { agentProgram } from '../../doubles/agent-in-process.js';
 import { cli, ticketFile } from '../../helpers/project.js';
@@ -68,8 +68,13 @@ export async function measureGateTime() {
     writeFiles(dir, { [`tickets/${++tickets}-sums.md`]: ticketFile({ front: 'status: To-Do\ntype: bug' }) });
     const { ticket } = JSON.parse(tflo('start', '--json').stdout);
     assert.equal(ticket.outcome.kind, 'pull-request');
-    const writtenAt = (name) => statSync(path.join(ticket.folder, 'logs', name)).mtimeMs;
-    return writtenAt('reviewer-1.prompt.md') - writtenAt('developer-1.log');
+    const logs = path.join(ticket.folder, 'logs');
+    function writtenAt(pattern) {
+      const [name, ...more] = readdirSync(logs).filter((each) => pattern.test(each));
+      assert.deepEqual(more, []);
+      return statSync(path.join(logs, name)).mtimeMs;
+    }
+    return writtenAt(/^reviewer-\d+\.prompt\.md$/) - writtenAt(/^developer-\d+\.log$/);
   }
   function suiteMs() {
     const start = performance.now();
