@@ -219,7 +219,7 @@ describe('the evidence for a criterion', () => {
       '- [x] Criterion 7: read, not run (`add.js:1`)',
       '- [ ] Criterion 8: to be checked by hand',
     ]);
-    assert.match(text, /To check by hand\.\*\*\n\n- Look at a receipt\./);
+    assert.match(text, /To check by hand\*\*\n\n- Look at a receipt\./);
     assert.match(project.read('tickets/1-sums.md'), /\[x\] Criterion 7\n- \[ \] Criterion 8/);
   });
 

@@ -49,6 +49,16 @@ describe('a test command that compiles a language that tflo does not know', () =
     assert.deepEqual([faultsOf(proof), statusOfChecks(proof)], [[], 'not-shown']);
   });
 
+  it('proves a change if a test runner prints nothing, and is the whole command', async () => {
+    const settings = { checks: { test: 'node --test > /dev/null' } };
+    const silent = {
+      'add.js': 'module.exports = (a, b) => a + b;\n',
+      'test.js': "require('node:assert').equal(require('./add.js')(2, 3), 5);\n",
+    };
+    const proof = await proofOf(silent, { 'add.js': 'module.exports = (a, b) => b + a;\n' }, { settings });
+    assert.deepEqual([faultsOf(proof), statusOfChecks(proof)], [[], 'passed']);
+  });
+
   it('proves a change if one tool both builds and tests it', async () => {
     writeFileSync(path.join(barePath, 'zig'), `#!/bin/sh\n${compile} && node test/all.js\n`, { mode: 0o755 });
     const settings = { checks: { test: 'zig build test' } };

@@ -51,7 +51,7 @@ describe('each type of ticket', () => {
       'clarifier researcher designer reviewer',
       ['brief.md', 'research.md', 'design.md'],
       [`docs/design/${branch}.md`],
-      /\*\*Decisions\.\*\*\n\n- One field[^]*`documents` \| ✅/,
+      /\*\*Decisions\*\*\n\n- One field[^]*`documents` \| ✅/,
     ],
     doc: [
       'clarifier researcher writer reviewer',

@@ -134,7 +134,7 @@ describe('awkward situations', () => {
     });
     await project.expect(0, 'start');
     assert.match(project.calls('developer')[1].prompt, /Your last answer[^]*Only integers/);
-    assert.match(project.stored('tickets/1/pull-request.md'), /\*\*Assumptions\.\*\*\n\n- Only integers\./);
+    assert.match(project.stored('tickets/1/pull-request.md'), /\*\*Assumptions\*\*\n\n- Only integers\./);
   });
 
   it('branches from a default branch called dev, and targets it', async () => {

@@ -32,7 +32,7 @@ export interface Section {
 }
 
 export const labelled = (label: string | undefined, text: string) =>
-  label === undefined ? text : `**${label}.**${text.startsWith('- ') ? '\n\n' : ' '}${text}`;
+  label === undefined ? text : text.startsWith('- ') ? `**${label}**\n\n${text}` : `**${label}.** ${text}`;
 
 const templatePaths = /^(\.github\/|docs\/)?pull_request_template(\.md|\.txt)?$/i;
 const maxTemplateLength = 15_000;

@@ -107,7 +107,7 @@ async function probeArea(
   const result = await runBroken(experiment, area.files);
   if (failed(result)) return result;
   const isLoaded = isWorse(result, intact);
-  const use = failsInTests(result, intact, area) || buildsWhatItTests(check) ? 'loaded' : 'not-shown';
+  const use = failsInTests(result, intact, area) || isLoneRunner(check) ? 'loaded' : 'not-shown';
   if (isLoaded && (passedIn(result) === 0 || area.files.length > maxFilesBroken)) return use;
   const isElsewhere =
     !isLoaded &&
@@ -201,9 +201,11 @@ function failsInTests({ run }: CheckResult, intact: CheckResult, { family }: Are
 const buildAndTestTool =
   /^((go|cargo|dotnet|swift|mix|dart|flutter|sbt|stack|cabal|dune|nimble|gleam|forge|spago|odin|fpm|lein|zig( build)?) test|crystal spec|elm-test)( |$)/;
 
-function buildsWhatItTests({ run }: Check): boolean {
+/** Whether the check is one test runner and nothing else, so that no other tool can have refused the code. */
+function isLoneRunner({ run }: Check): boolean {
   const commands = commandsIn(run);
-  return commands.length === 1 && commands.every(({ text }) => buildAndTestTool.test(text));
+  const isRunner = (text: string) => testRunner.test(text) && !/&&|[;|]/.test(text) && !staticTool.test(text);
+  return commands.length === 1 && commands.every(({ text }) => buildAndTestTool.test(text) || isRunner(text));
 }
 
 function isWorse(result: CheckResult, intact: CheckResult): boolean {

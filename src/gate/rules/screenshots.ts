@@ -74,7 +74,7 @@ export const screenshots: Rule = {
 };
 
 function noteOf(problem: string, output?: string): Finding {
-  return { rule, blocking: false, message: `Screenshots are not shown. ${problem}`, output };
+  return { rule, blocking: false, message: `Screenshots are missing. ${problem}`, output };
 }
 
 function withoutPictures(problem: string, output?: string): Verdict {
