@@ -104,6 +104,7 @@ export default defineConfig(
     // Apart from the process runner, these start only git, a fixed system program, or the user's own
     // editor or agent on the user's terminal.
     ignores: [
+      'src/gate/screenshots/camera.ts',
       'src/integrations/process/**',
       'src/integrations/git/git.ts',
       'src/cli/commands/{handoff,steer}.ts',

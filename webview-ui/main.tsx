@@ -39,6 +39,7 @@ function App() {
         // Components of the ticket's page listen for these themselves.
         case 'activity':
         case 'log':
+        case 'screenshots':
         case 'answer-handled':
           return;
         default:

@@ -2,7 +2,7 @@
 import { findTracker } from '../integrations/providers.ts';
 import { refuseUnacceptedChanges } from '../isolation/git-config-guard.ts';
 import { failed, failure, type Result } from '../model/failure.ts';
-import { adaptersFor, isSandboxOn, storeFor, type Project } from '../model/project.ts';
+import { adaptersFor, storeFor, type Project } from '../model/project.ts';
 import type { Adapters, Services } from '../model/services.ts';
 import { ticketRoles } from '../playbooks/catalogue.ts';
 import { readCheckedJournals } from '../runtime/before-command.ts';

@@ -27,7 +27,7 @@ export async function findOpeningRun(
   for (const id of new Set(ids)) {
     const found = await journal(id);
     if (failed(found)) return found;
-    const published = found && findPublishedPull(found.entries);
+    const published = findPublishedPull(found.entries);
     if (published?.isCurrent && published.pull.number === number && published.branch === branch)
       return published;
   }
