@@ -285,7 +285,7 @@ describe('the panel in VS Code', function () {
         }),
       );
       page.head.append(Object.assign(page.createElement('script'), { text: 'document.title = "ran"' }));
-      page.createElement('img').src = 'data:image/gif;base64,R0lGODlhAQABAAAAACw=';
+      page.createElement('img').src = URL.createObjectURL(new Blob());
       await fetch('data:,').catch(() => undefined);
       return all;
     });

@@ -138,7 +138,7 @@ describe('prove', () => {
   it('runs only the files concerned in its extra runs, whatever they are called', async () => {
     const { note, take } = tally();
     const name = "it's $(a) test.test.js";
-    const test = { run: `${note('all')} && node test.js`, files: `${note('{files}')} && node {files}` };
+    const test = { run: `${note('all')} && node --test`, files: `${note('{files}')} && node --test {files}` };
     const project = await withChange(
       { ...fix, [name]: sumTests([2, 3, 5]) },
       { settings: { checks: { test } } },
