@@ -65,7 +65,9 @@ export function detectCMake({ files, has, read }: ProjectFiles): DetectedChecks 
       (blocksFor(name, ofTests).includes('add_executable') && !needsTools.test(name + blocksFor(name, text))),
   );
   const folder = 'tflo-build';
-  const configure = [`cmake -S . -B ${folder}`, ...testOptions.map((name) => `-D${name}=ON`)].join(' ');
+  // Many projects compile their assertions only into a debug build.
+  const options = ['CMAKE_BUILD_TYPE=Debug', ...testOptions.map((name) => `${name}=ON`)];
+  const configure = [`cmake -S . -B ${folder}`, ...options.map((option) => `-D${option}`)].join(' ');
   const run = `ctest --test-dir ${folder} --output-on-failure --no-tests=error --output-junit ${reportFile}`;
   return {
     checks: { test: { run, report: `${folder}/${reportFile}` } },
