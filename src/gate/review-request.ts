@@ -47,6 +47,12 @@ export function reviewRequest(
       const old = before === undefined ? 'the page is new' : `before ${path.join(folder, before)}`;
       return `${page}, on a ${width}: ${old}, after ${path.join(folder, after)}`;
     });
+  const settled = proof.exceptions
+    .filter(({ rule, by }) => rule === 'challenges' && by === 'person')
+    .map(
+      ({ file }) =>
+        `The ticket does not call for what ${file ?? 'the disputed test'} demands. Do not demand it again.`,
+    );
   const said = blocks(claims?.details, claims?.risk && `Risk: ${claims.risk}`);
   return blocks(
     section('What the developer says', clipMiddle(said, 6000)),
@@ -57,6 +63,7 @@ export function reviewRequest(
       'Screenshots that differ',
       pictures.length > 0 ? blocks('Open each of these.', bullets(pictures)) : '',
     ),
+    section('What a person has decided', bullets(settled)),
     section('Worth a close look', bullets([...objections, ...pointers])),
     section(
       'How a conflict with the base was resolved',

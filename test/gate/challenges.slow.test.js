@@ -9,6 +9,7 @@ async function outcomesOf(challenges, { files, write, ...settings }) {
     challenges: Object.entries(challenges).map(([file, content]) => ({ file, content, why: 'It must' })),
   };
   const script = [
+    { role: 'developer', attempt: 2, answer: { status: 'impossible' } },
     { role: 'developer', write },
     { role: 'reviewer', call: 1, answer: { findings: 'unreadable' } },
     { role: 'reviewer', call: 2, answer },
@@ -42,6 +43,23 @@ describe('a challenge', () => {
       assert.match(outcomes[0], reason);
       assert.equal(pass, true);
     }
+  });
+
+  it('that passes on the base is a regression if the change makes it hang or fail to load', async () => {
+    const checks = { test: { run: 'node --test', files: 'node --test {files}' } };
+    const files = { 'old.js': 'exports.old = 1;\n' };
+    const write = {
+      'add.js': 'module.exports = (a, b) => { while (a === 7); return a + b; };\n',
+      'old.js': "require('./gone.js');\n",
+    };
+    const { outcomes } = await outcomesOf(
+      {
+        'hangs.test.js': sumTests([7, 0, 7]),
+        'loads.test.js': `require('./old.js');\n${sumTests([1, 0, 1])}`,
+      },
+      { files, write, checks, limits: { checkMinutes: 0.1 } },
+    );
+    assert.deepEqual(outcomes, ['regression', 'regression']);
   });
 
   it('that the test command never loads is not counted as passed', async () => {

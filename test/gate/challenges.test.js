@@ -111,6 +111,21 @@ describe("the reviewer's challenges", () => {
       proofOf(project).exceptions.map(({ rule, by }) => [rule, by]),
       [['challenges', 'person']],
     );
+    assert.match(project.calls('reviewer')[2].prompt, /does not call for what negative\.test\.js demands/);
+  });
+
+  it('cannot be replaced by a later reviewer, which would end a dispute about them', async () => {
+    const other = challenge(negative.file, [1, 1, 2]);
+    const project = await start([
+      { role: 'developer', attempt: 1, write: fitted },
+      { role: 'developer', write: {}, answer: dispute },
+      { role: 'reviewer', call: 1, answer: { challenges: [negative] } },
+      { role: 'reviewer', call: 2, answer: { acceptedExceptions: [], challenges: [other] } },
+      { role: 'reviewer', answer: { acceptedExceptions: [], challenges: [negative] } },
+    ]);
+    assert.equal((await project.run('start --json')).json.ticket.escalation.reason, 'disputed');
+    assert.match(project.calls('reviewer')[2].prompt, /would replace an earlier reviewer's test/);
+    assert.equal(JSON.parse(project.stored('tickets/1/counterexamples.json'))[0].content, negative.content);
   });
 
   it('may be repaired once, and then count for nothing', async () => {
@@ -221,6 +236,12 @@ describe('the evidence for a criterion', () => {
     ]);
     assert.match(text, /To check by hand\*\*\n\n- Look at a receipt\./);
     assert.match(project.read('tickets/1-sums.md'), /\[x\] Criterion 7\n- \[ \] Criterion 8/);
+  });
+
+  it('cannot leave a criterion to a person while it says that the change fails it', async () => {
+    const project = await withCriteria([{ met: false, why: 'It gives 4.', byHand: 'Look at a receipt.' }]);
+    const { escalation } = (await project.expect(3, 'start --json')).json.ticket;
+    assert.match(escalation.why, /Criterion 1 is called unmet and also left to a person/);
   });
 
   it("that does not hold is the reviewer's fault, and costs no attempt", async () => {

@@ -49,7 +49,11 @@ describe('a test file that the suite leaves out, and that `files` runs', () => {
 describe('a C or C++ file', () => {
   const program = 'int main(void) { assert(add(1, 1) == 2); }';
   for (const [name, text, isTest] of [
-    ['xmltest.cpp', program, true],
+    ['test_add.c', program, true],
+    ['xmltest.cpp', program.repeat(10), true],
+    ['src/backtest.cpp', program.repeat(10), false],
+    ['speedtest.c', program, false],
+    ['test_tone.c', 'int main(void) { return EXIT_FAILURE; }', false],
     ['cart_test.cc', 'TEST(Cart, Adds) {}', true],
     ['latest.c', program, false],
     ['selftest.c', 'int self_test(void) { assert(1); }', false],

@@ -28,8 +28,8 @@ export interface Trial {
 }
 
 export interface Outcome {
-  /** A file that did not load is `unloaded`. Anything else that shows nothing is `void`. */
-  kind: 'passed' | 'failed' | 'unloaded' | 'void';
+  /** A file that did not load is `unloaded`, and one that timed out is `hung`. What else shows nothing is `void`. */
+  kind: 'passed' | 'failed' | 'unloaded' | 'hung' | 'void';
   tests: string[];
   /** Completes "The challenge …". */
   reason?: string;
@@ -39,7 +39,7 @@ export interface Outcome {
 /** A challenge may take this much longer than three runs of the whole suite. */
 const spareMs = 60_000;
 const loadError =
-  /\b(SyntaxError|ImportError|LoadError|Parse error|Cannot find (module|package))\b|No module named/;
+  /\b(SyntaxError|ImportError|LoadError|Parse error|Cannot find (module|package))\b|No module named|in ES module scope|\(NameError\)/;
 
 /** Returns an outcome for each challenge. They run together first, since they usually all pass. */
 export async function runChallenges(
@@ -128,6 +128,7 @@ function readFailure({ suite }: Trial, result: CheckResult, { file }: Challenge)
     reason,
     output: run.output,
   });
+  if (run.ended === 'timeout') return showsNothing(howItEnded(run), 'hung');
   if (run.ended !== 'exited' || run.faults.length > 0) return showsNothing(howItEnded(run));
   const isNew = (test: TestCase) => test.file === file || !suite.failed.includes(testLabel(test));
   const mayBeOwn = (test: TestCase) => isNew(test) && (test.file ?? file) === file;

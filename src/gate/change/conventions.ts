@@ -20,11 +20,17 @@ export const likelyTestName = anyOf(
   /(Tests?|TestCase|Spec|IT)\.(java|kt|scala|groovy|cs|php|swift|[jt]s)$/,
 );
 
-/** A C or C++ test is a program that checks things, or uses a library's macros. Its name may be like `xmltest.cpp`. */
-export const isTestInC = (name: string, text: string) =>
-  /(^test[-_\w]*|(?<!la|con|at|pro|de|grea|fas|shor)tests?)\.(c|cc|cpp|cxx)$/i.test(name) &&
-  (/^\s*(TEST(_F|_P|_CASE)?|RUN_TEST|BOOST_AUTO_TEST_CASE)\s*\(/m.test(text) ||
-    (/\bmain\s*\(/.test(text) && /assert|CHECK|EXPECT|FAIL/i.test(text)));
+/** A C or C++ test uses a test library's macros, or is a program that checks things. */
+export function isTestInC(path: string, text: string): boolean {
+  const stem = /([^/]+)\.(c|cc|cpp|cxx)$/i.exec(path)?.[1] ?? '';
+  if (!/^test|tests?$/i.test(stem)) return false;
+  if (/^\s*(TEST(_F|_P|_CASE)?|RUN_TEST|BOOST_AUTO_TEST_CASE)\s*\(/m.test(text)) return true;
+  if (!/\bmain\s*\(/.test(text)) return false;
+  if (/(^|[-_])tests?($|[-_\d])/i.test(stem)) return /assert|check|expect|\bfail/i.test(text);
+  // A name such as `xmltest.cpp` could also be a product's, as `speedtest.c` is, so it takes more evidence.
+  const checks = text.match(/(assert|check|expect|test)\w*\s*\(/gi) ?? [];
+  return checks.length >= 10 && !/(^|\/)src\//.test(path);
+}
 
 export const testCase = new RegExp(
   anyOf(

@@ -30,7 +30,7 @@ export function roleOf(path: string, text: string, layout: RepositoryLayout): Fi
   if (!isConfiguredSetting && isData(path, testSubfolders, layout)) return 'data';
   if (!name.endsWith('.rs') && mixedFormatOf(path)) return 'mixed';
   if (usual.isDependency(path)) return 'code';
-  if ((usual.testName.test(name) || usual.isTestInC(name, text)) && !isConfiguredSetting) return 'test';
+  if ((usual.testName.test(name) || usual.isTestInC(path, text)) && !isConfiguredSetting) return 'test';
   if (usual.setUpName.test(name)) return 'set-up';
   if (isConfiguredSetting || isSetting(path, text)) return 'setting';
   const hasTestName = usual.likelyTestName.test(name);

@@ -82,7 +82,7 @@ function describeSuite(result: CheckResult, { origins }: RuleInput): SuiteRun {
 /** Runs a review's challenges on the commit and on the base. With `keepsBehaviour`, only a regression counts. */
 export async function tryChallenges(
   environment: GateEnvironment,
-  { base, commit, suite }: Proof,
+  { base, commit, suite, rules }: Proof,
   given: readonly Challenge[],
   { keepsBehaviour }: { keepsBehaviour: boolean },
 ): Promise<Result<{ results: ChallengeResult[]; runs: CommandRun[] }>> {
@@ -93,9 +93,13 @@ export async function tryChallenges(
   const all = given
     .slice(0, maxChallenges + 1)
     .map((each) => ({ ...each, file: pathFromRoot(each.file, repository.prefix) }));
+  // A disputed counterexample may be missing from the commit, but its exception still goes by its path.
+  const disputed = rules.find((each) => each.rule === rule)?.findings ?? [];
   const outcomes = new Map<Challenge, Outcome>();
   for (const [index, challenge] of all.entries()) {
-    const reason = await findObjection({ commit, settings, repository }, all, index);
+    const reason = disputed.some(({ file }) => file?.toLowerCase() === challenge.file.toLowerCase())
+      ? "would replace an earlier reviewer's test"
+      : await findObjection({ commit, settings, repository }, all, index);
     if (failed(reason)) return reason;
     if (reason !== undefined) outcomes.set(challenge, { kind: 'void', tests: [], reason });
   }
@@ -104,9 +108,16 @@ export async function tryChallenges(
   const onCommit = await runChallenges({ ...trial, tree: 'challenge', commit }, admitted);
   if (failed(onCommit)) return onCommit;
   for (const [index, outcome] of onCommit.entries()) outcomes.set(admitted[index] as Challenge, outcome);
-  const ran = all.filter((each) => ['passed', 'failed'].includes(outcomes.get(each)?.kind ?? ''));
+  const ran = all.filter((each) => outcomes.get(each)?.kind !== 'void');
   const onBase = await runChallenges({ ...trial, tree: 'base-challenge', commit: base }, ran);
   if (failed(onBase)) return onBase;
+  // A run that timed out was not repeated, and a busy machine must not cost an attempt.
+  for (const [index, challenge] of ran.entries()) {
+    if (outcomes.get(challenge)?.kind !== 'hung' || onBase[index]?.kind !== 'passed') continue;
+    const again = await runChallenges({ ...trial, tree: 'challenge', commit }, [challenge]);
+    if (failed(again)) return again;
+    if (again[0]) outcomes.set(challenge, again[0]);
+  }
 
   const results = [...outcomes].map(([challenge, { kind, tests, reason, output }]): ChallengeResult => {
     const { file, content, why } = challenge;
@@ -118,14 +129,19 @@ export async function tryChallenges(
     };
     const before = onBase[ran.indexOf(challenge)]?.kind;
     if (kind === 'passed')
-      return { ...result, status: kind, failsOnBase: before === 'failed' || before === 'unloaded' };
+      return { ...result, status: kind, failsOnBase: before !== kind && before !== 'void' };
+    // If the challenge works on the base, then it is the change that hangs or does not load.
+    if (before === 'passed') {
+      const how = [reason && `It ${reason}.`, output].filter(Boolean).join('\n');
+      return { ...result, status: 'regression', output: how };
+    }
     if (kind !== 'failed') return { ...result, status: 'void', reason, output };
-    if (before === 'passed') return { ...result, status: 'regression', output };
-    return keepsBehaviour
+    // Code that was moved cannot be loaded on the base, which says nothing about its behaviour there.
+    return keepsBehaviour && before !== 'unloaded'
       ? {
           ...result,
           status: 'void',
-          reason: 'fails on the base too, and this change must not alter behaviour',
+          reason: 'does not pass on the base either, and this change must not alter behaviour',
         }
       : { ...result, status: 'counterexample', output };
   });

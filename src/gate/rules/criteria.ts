@@ -61,6 +61,11 @@ async function checkCitation(
   repository: Repository,
 ): Promise<Result<Citation | undefined>> {
   const { met, test, check, removed, page, byHand, file, line, quote, why } = claim;
+  if (byHand && !met && why)
+    return {
+      mistake:
+        'is called unmet and also left to a person. Leave out `byHand` if the change is at fault, and `why` if it is not',
+    };
   if (byHand && !(met && (test || check || removed || page))) {
     const text = oneLine((typeof byHand === 'string' ? byHand : why) ?? '', 300);
     return { evidence: { kind: 'byHand', ...(text && { text }) } };

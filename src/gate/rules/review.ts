@@ -15,10 +15,12 @@ export function judgeReview(
   prefix: string,
 ): Verdict & { mistakes: string[] } {
   const mistakes: string[] = [];
+  // A lone serious finding need not name its challenge.
+  const hasOneSerious = findings.filter(isSerious).length === 1;
   const all = findings.map((finding, index) => {
     const { severity, file, line, problem, challenge } = finding;
-    const own = challenges.filter(
-      (each) => !challenge || spellingsOfPath(challenge, prefix).includes(each.file),
+    const own = challenges.filter((each) =>
+      challenge ? spellingsOfPath(challenge, prefix).includes(each.file) : hasOneSerious,
     );
     const isOpinion = isSerious(finding) && !own.some(isCounterexample);
     if (isOpinion && challenge && own[0]?.status === 'passed')
