@@ -1,5 +1,6 @@
 // However a check reaches its scripts, a change cannot weaken them unseen.
 import assert from 'node:assert/strict';
+import { staticTool } from '../../src/gate/change/commands.ts';
 import { readChange } from '../../src/gate/change/read.ts';
 import { changeOf } from './fixture.js';
 import { faultsOf, proofOf } from './work-fixture.js';
@@ -143,6 +144,13 @@ describe("the checks' scripts", () => {
     };
     const edits = { 'add.js': guarded('() => 0'), 'tools/same.js': 'module.exports = () => {};\n' };
     assert.match(faultsOf(await proofOf(all, edits, settingsFor(`node ${script}`))).join(), /^base-tests/);
+  });
+
+  it('are known for a bundler, which runs none of the files that it reads', () => {
+    assert.deepEqual(
+      ['vite build', 'next build', 'vite-node build'].map((command) => staticTool.test(command)),
+      [true, true, false],
+    );
   });
 
   it('are not said to be unchanged when a command cannot be read', async () => {

@@ -29,7 +29,7 @@ export const testRunner =
   /(^|[\s/])(jest|vitest|mocha|ava|tape?|jasmine|uvu|karma|playwright|cypress|py\.?test|unittest|rspec|phpunit|pest|ctest|bats|--test|mvnw?|gradlew?|(go|cargo|dotnet|mix|swift|dart|flutter|deno|ng|react-scripts) (test|nextest))(\s|$)/;
 /** Matches tools that read the files they are given, and do not run them. */
 export const staticTool =
-  /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|php -l|(perl|ruby) -w?cw?|(ba)?sh -n|luac|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
+  /(^|[\s/])(eslint|prettier|xo|standard|biome|oxlint|stylelint|tsc|tsd|esbuild|babel|ruff|flake8|mypy|pyright|pylint|black|isort|py_compile|compileall|rubocop|phpstan|shellcheck|gofmt|golangci-lint|--check|php -l|(perl|ruby) -w?cw?|(ba)?sh -n|luac|(vite|next|nuxt|astro) build|(go|cargo) (vet|build|clippy|fmt|check))(\s|$)/;
 const shellCommand =
   /^(cd|echo|printf|true|false|exit|set|export|test|\[\[?|ls|cat|cp|mv|rm|rimraf|mkdir|touch|sleep|grep|diff|cmp|tee|head|tail|git|fi|done)$/;
 const beforeProgram = /^(\w+=.*|if|then|else|do|exec|eval|!)$/;
