@@ -308,6 +308,7 @@ describe('the panel in VS Code', function () {
       unshown: [],
       criteria: [],
       redToGreen: [],
+      challenges: [],
       pointers: [],
     };
     const exceptions = [{ status: 'noted', text: 'Made up', place: { file: 'tflo.json', line: 1 } }];
