@@ -69,7 +69,17 @@ describe('unsaved edits in a worktree', function () {
     await window.statusBar.click();
     await clickUntil(window.webview().getByRole('button', { name: 'Create Pull Request' }), window.dialog());
     await window.clickIn(window.dialog(), 'Save and Go On');
-    await window.clickIn(window.notification('#1 has changed since it was proven'), 'Verify and Publish');
+    const offer = window.notification('#1 has changed since it was proven');
+    await offer.waitFor();
+    // A notification moves when another one closes, and a click can then miss its button.
+    await eventually('the offer to be taken', async () => {
+      if (await offer.isHidden()) return true;
+      await window.clickIn(offer, 'Verify and Publish');
+      return offer.waitFor({ state: 'hidden', timeout: 3000 }).then(
+        () => true,
+        () => false,
+      );
+    });
     await window.statusBar.getByText('tflo idle').waitFor(patiently);
     assert.match(git(project.bare, 'show', `${branch}:add.js`), /And later/);
     await window.runCommand('View: Close All Editors');
